@@ -1,12 +1,11 @@
 """An open workbook as a Book. A sheet is read when first needed, and only where it has cells."""
 
 import datetime as dt
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from sheetfit.addin.live.link import CELLS_AT_ONCE, Link, Record
+from sheetfit.addin.live.link import CELLS_AT_ONCE, Link
 from sheetfit.core.cells import MAX_ROWS, Area, Cell, CellError
 from sheetfit.core.table.dates import date_text
 from sheetfit.core.worksheet.ranges import ERROR_CODES
@@ -14,6 +13,7 @@ from sheetfit.workbooks.reading import Book, Grid, NamedArea
 from sheetfit.workbooks.reading.grid import MOST_CELLS, OversizedSheetError
 from sheetfit.workbooks.reading.references import parse_range, split_sheet
 
+TICK = 1  # seconds; an open workbook's times are read no finer
 _PREVIEW_ROWS = 1000
 _DATES = 1  # the kind of a run of cells; the other kinds are the numbers of errors
 _LAST_DAY = 2_957_003  # 9999-12-31 in the later of Excel's calendars
@@ -24,7 +24,7 @@ class LiveBook(Book):
 
     def __init__(self, link: Link) -> None:
         self.link = link
-        facts = self._ask(("describe",))
+        facts = link.facts(("describe",))
         self.date1904, self.is_protected, self.is_xls = (each == "1" for each in facts["book"][0])
         self.tabs = [name for (name,) in facts["tab"]]
         self.selection = [_area(*each) for each in facts["selected"]]
@@ -35,7 +35,7 @@ class LiveBook(Book):
         return self._read(sheet, _PREVIEW_ROWS)
 
     def _read(self, sheet: str, limit: int = MAX_ROWS) -> Grid:
-        facts = self._ask(("sheet", sheet), ("survey", limit))
+        facts = self.link.facts(("sheet", sheet), ("survey", limit))
         ends = {int(column): int(last) for column, last in facts["column"]}
         if sum(ends.values()) > MOST_CELLS:
             raise OversizedSheetError(sheet)
@@ -68,12 +68,6 @@ class LiveBook(Book):
             return float(value)
         text = date_text(value, self.date1904)
         return (dt.datetime if " " in text else dt.date).fromisoformat(text)
-
-    def _ask(self, *commands: Record) -> dict[str, list[list[str]]]:
-        facts = defaultdict(list)
-        for kind, *fields in self.link.ask(*commands):
-            facts[kind].append(fields)
-        return facts
 
 
 def _blocks(sheet: str, ends: Mapping[int, int]) -> Iterator[Area]:

@@ -12,6 +12,7 @@ from typing import Any
 from sheetfit.addin.live.link import CELLS_AT_ONCE, Record, rgb
 from sheetfit.core.cells import Area, CellError
 from sheetfit.core.worksheet.ranges import ERROR_CODES
+from sheetfit.workbooks.addresses import copied
 from sheetfit.workbooks.layout import ArrayFormula, Content, Formula, Sheet, Style
 from sheetfit.workbooks.text import shortened
 from sheetfit.workbooks.writing.cells import date_format_of, stored
@@ -33,9 +34,6 @@ _IN_EXCELS_TERMS: dict[str, Any] = {
 }
 # A file spells newer functions with a prefix that Excel itself never shows.
 _FILE_PREFIX = re.compile(r"""("[^"]*"|'[^']*')|\b_xl(?:fn|ws|pm)\.""")
-
-# The row of a reference that moves when its formula is filled down. Quoted text is passed over.
-_MOVING_ROW = re.compile(r"""("[^"]*"|'[^']*')|(?<![\w.])([A-Z]{1,3})(\d+)(?![\w.(!\[])""")
 
 _Setting = tuple[str, Any]
 
@@ -134,10 +132,7 @@ class Cells:
 def _fill_down(numbered: tuple[int, tuple[int, int, str, str]]) -> object:
     """The same for formulas that Excel would make from the one above, if given it for them all."""
     number, (column, row, kind, text) = numbered
-    if kind != "formula":
-        return number
-    shape = _MOVING_ROW.sub(lambda found: found[1] or f"{found[2]}[{int(found[3]) - row}]", text)
-    return column, row - number, shape
+    return (column, row - number, copied(text, -row, 0)) if kind == "formula" else number
 
 
 def _put(column: list[Any], row: int, values: Sequence[Any]) -> None:

@@ -7,6 +7,7 @@ fields between "|", and any other sign as "~" with four hex digits.
 
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -61,6 +62,13 @@ class Link:
             reason = " ".join(answer[0][0].split()).rstrip(".") if answer else "no reason given"
             raise SheetfitError(f"Excel refused a step ({reason}).")
         return answer
+
+    def facts(self, *commands: Record) -> dict[str, list[list[str]]]:
+        """The answer's records, by their first field."""
+        facts = defaultdict(list)
+        for kind, *fields in self.ask(*commands):
+            facts[kind].append(fields)
+        return facts
 
     def read(self, area: Area) -> Sequence[Sequence[Any]]:
         """Rows of Value2. xlwings' own `value` would round currency to four decimals."""

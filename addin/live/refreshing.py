@@ -2,61 +2,59 @@
 
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
 
-from sheetfit.addin.live.book import LiveBook
+from sheetfit.addin.live.book import TICK, LiveBook
 from sheetfit.addin.live.writer import add_sheets, replace_sheets
 from sheetfit.core.errors import SheetfitError
 from sheetfit.workbooks.freshness.record import Record, find_record
-from sheetfit.workbooks.refreshing.obstacles import may_refer
-from sheetfit.workbooks.refreshing.planning import Host, plan_refresh
+from sheetfit.workbooks.refreshing.host import Contents, Formulas, Host, may_refer
+from sheetfit.workbooks.refreshing.planning import plan_refresh
 from sheetfit.workbooks.refreshing.refreshed import Refreshed
-from sheetfit.workbooks.refreshing.standing import Contents
 
-TICK = 1  # seconds; an open workbook's times are read no finer
-
-
-class _Held(NamedTuple):
-    """How many of each a sheet has, in the order of the macro InspectSheet."""
-
-    charts: int
-    shapes: int
-    notes: int
-    threads: int
-    links: int
-    tables: int
-    protected: int
-    rules: int
-    filter_buttons: int
-    filtered: int
-    pivots: int
-    sparklines: int
-
-    @property
-    def untold(self) -> bool:
-        """Whether there are things whose references are not told. Protection hides formulas."""
-        drawings = self.shapes > self.notes  # a note is a shape too
-        return any([drawings, self.links, self.protected, self.rules, self.pivots, self.sparklines])
+# Excel does not tell what these refer to. Protection hides formulas.
+_UNTOLD = {"drawings", "links", "protection", "rules", "pivots", "sparklines"}
 
 
 def refresh(book: LiveBook) -> Refreshed:
+    plan = plan_refresh(book, _host(book))
+    added = add_sheets(book, plan.additions) if plan.additions else []
+    if plan.replacements:
+        replace_sheets(book, plan.replacements)
+    return Refreshed(tuple(plan.verdicts), tuple(added))
+
+
+def _host(book: LiveBook) -> Host:
     @cache
-    def survey(name: str) -> tuple[Contents, _Held]:
-        (_, *counts), *facts = book.link.ask(("sheet", name), ("inspect",))
-        held = _Held(*map(int, counts))
-        cells = (each for each in facts if each[0] == "formula")
-        titles = [each[1] for each in facts if each[0] == "title"]
-        formulas = {(int(row), int(column)): text for _, row, column, text in cells}
-        series = sum(int(each[1]) for each in facts if each[0] == "series")
-        return Contents(formulas, held.charts, series, titles, any(held[1:])), held
+    def ask(name: str, command: str) -> dict[str, list[list[str]]]:
+        return book.link.facts(("sheet", name), (command,))
+
+    def formulas(name: str) -> Formulas:
+        listed = ask(name, "formulas")["formula"]
+        return {(int(row), int(column)): text for row, column, text in listed}
+
+    def held(name: str) -> dict[str, int]:
+        return {kind: int(n) for kind, n in ask(name, "inspect")["held"] if int(n)}
+
+    def contents(name: str) -> Contents:
+        facts, counts = ask(name, "inspect"), held(name)
+        return Contents(
+            charts=counts.pop("charts", 0),
+            series=sum(int(n) for (n,) in facts["series"]),
+            titles=[text for (text,) in facts["title"]],
+            descriptions=[text for (text,) in facts["description"]],
+            extras=bool(counts or ask(name, "headers")["headers"]),
+        )
 
     def refers(other: str, name: str) -> bool:
-        contents, held = survey(other)
-        has_charts = contents.charts and contents.charts != _charts_of_report(book, other)
-        return bool(held.untold or has_charts) or may_refer(contents.formulas.values(), name)
+        counts = held(other)
+        return (
+            not _UNTOLD.isdisjoint(counts)
+            or ("charts" in counts and counts["charts"] != _charts_of_report(book, other))
+            or may_refer(formulas(other).values(), name)
+        )
 
     def is_referred_to(name: str) -> bool:
-        names = (each[1:] for each in book.link.ask(("describe",)) if each[0] == "name")
+        names = book.link.facts(("describe",))["name"]
         meanings = (meaning for title, meaning in names if not title.endswith("!Print_Area"))
         return (
             len(book.tabs) > len(book.sheet_names)  # there is a chart sheet
@@ -64,11 +62,7 @@ def refresh(book: LiveBook) -> Refreshed:
             or any(refers(other, name) for other in book.sheet_names if other != name)
         )
 
-    plan = plan_refresh(book, Host(lambda name: survey(name)[0], is_referred_to, TICK))
-    added = add_sheets(book, plan.additions) if plan.additions else []
-    if plan.replacements:
-        replace_sheets(book, plan.replacements)
-    return Refreshed(tuple(plan.verdicts), tuple(added))
+    return Host(formulas, contents, is_referred_to, TICK)
 
 
 def _charts_of_report(book: LiveBook, name: str) -> int:

@@ -4,9 +4,9 @@ import textwrap
 from collections.abc import Callable
 from dataclasses import replace
 
-from sheetfit.addin.live.book import LiveBook
+from sheetfit.addin.live.book import TICK, LiveBook
 from sheetfit.addin.live.link import Link, decode
-from sheetfit.addin.live.refreshing import TICK, refresh
+from sheetfit.addin.live.refreshing import refresh
 from sheetfit.addin.live.writer import add_sheets, check_takes_sheets
 from sheetfit.addin.ribbon.fields import Answers, fields_of, settings_of
 from sheetfit.addin.ribbon.form import INPUT, analysis_form, text_form

@@ -54,7 +54,9 @@ Private Function Obeyed(ByVal commands As String) As String
             Case "sheet": Set sheet = book.Worksheets(f(1))
             Case "describe": DescribeBook book
             Case "survey": SurveySheet sheet, Val(f(1))
+            Case "formulas": ListFormulas sheet
             Case "inspect": InspectSheet sheet
+            Case "headers": InspectHeaders sheet
             Case "clear": ClearSheet sheet
             Case "pause": PauseExcel
             Case "resume": ResumeExcel

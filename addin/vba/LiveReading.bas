@@ -36,57 +36,6 @@ Private Sub DescribeSelection(ByVal chosen As Range)
     Next part
 End Sub
 
-' What a sheet holds besides values: its charts, counts of other things, titles, series and formulas.
-Public Sub InspectSheet(ByVal sheet As Worksheet)
-    Dim found As Range, cell As Range, charts As Long, i As Long
-    charts = sheet.ChartObjects.Count
-    Say "held", charts, sheet.Shapes.Count - charts, sheet.Comments.Count, ThreadCount(sheet), _
-        sheet.Hyperlinks.Count, sheet.ListObjects.Count, sheet.ProtectContents, HasRules(sheet), _
-        sheet.AutoFilterMode, sheet.FilterMode, sheet.PivotTables.Count, sheet.Cells.SparklineGroups.Count
-    For i = 1 To charts
-        SayTitles sheet.ChartObjects(i).Chart
-        SaySeries sheet.ChartObjects(i).Chart
-    Next i
-    For Each cell In sheet.UsedRange.Rows(1).Cells ' SpecialCells fails on a protected sheet.
-        If cell.HasFormula Then Say "formula", cell.Row, cell.Column, cell.Formula
-    Next cell
-    On Error Resume Next
-    Set found = sheet.UsedRange.SpecialCells(xlCellTypeFormulas)
-    On Error GoTo 0
-    If found Is Nothing Then Exit Sub
-    For Each cell In found.Cells
-        Say "formula", cell.Row, cell.Column, cell.Formula
-    Next cell
-End Sub
-
-Private Sub SayTitles(ByVal drawn As Object)
-    On Error Resume Next ' A user's own chart may have no axes.
-    If drawn.HasTitle Then Say "title", drawn.ChartTitle.Text
-    If drawn.Axes(1).HasTitle Then Say "title", drawn.Axes(1).AxisTitle.Text
-    If drawn.Axes(2).HasTitle Then Say "title", drawn.Axes(2).AxisTitle.Text
-End Sub
-
-Private Sub SaySeries(ByVal drawn As Object)
-    Dim series As Long, total As Long, i As Long
-    On Error Resume Next ' Some kinds of chart have no trendlines.
-    series = drawn.SeriesCollection.Count
-    For i = 1 To series
-        total = total + drawn.SeriesCollection(i).Trendlines.Count
-    Next i
-    Say "series", series + total
-End Sub
-
-Private Function ThreadCount(ByVal sheet As Object) As Long
-    On Error Resume Next ' Excel 2016 has no threaded comments.
-    ThreadCount = sheet.CommentsThreaded.Count
-End Function
-
-Private Function HasRules(ByVal sheet As Worksheet) As Boolean
-    On Error Resume Next ' SpecialCells fails where it finds nothing.
-    HasRules = sheet.Cells.FormatConditions.Count > 0
-    If Not HasRules Then HasRules = Not sheet.Cells.SpecialCells(xlCellTypeAllValidation) Is Nothing
-End Function
-
 ' Where each column ends, and its dates and errors, down to row `limit` at most.
 Public Sub SurveySheet(ByVal sheet As Worksheet, ByVal limit As Long)
     Dim used As Range, column As Long, bottom As Long, last As Long, lowest As Long

@@ -9,6 +9,7 @@ from zlib import crc32
 import numpy as np
 
 from sheetfit.core.cells import Area
+from sheetfit.workbooks.addresses import without_references
 from sheetfit.workbooks.freshness.values import Values, digest
 from sheetfit.workbooks.layout import Formula, Strip
 from sheetfit.workbooks.reports.live import LEVEL
@@ -19,9 +20,6 @@ _ROW_BITS = 21
 # What programs spell differently in a formula.
 _NUMBER = re.compile(rb"[0-9](?:[0-9]*\.[0-9]+(?:E[-+][0-9]+)?|[0-9]*E[-+][0-9]+|[0-9]{12,})")
 _OPTIONAL = b" \t\r\n@'"
-# The two halves of a reference to another sheet. The name is matched backwards, which is quicker.
-_CELLS = re.compile(rb"!(?:#REF!|[$A-Z0-9:]*)")
-_SHEET = re.compile(rb"!(?:'(?:[^']|'')+'|[\w.#\x80-\xff]*)")
 
 
 def cells_digest(strips: Sequence[Strip], date1904: bool) -> tuple[int, list[str]]:
@@ -47,7 +45,7 @@ def formulas_digests(formulas: Iterable[str]) -> tuple[int, int]:
     text = ";".join(formulas).encode(errors="replace").upper()
     text = text.replace(b"_XLFN.", b"").replace(b"()", b"")
     text = _NUMBER.sub(lambda found: b"%.12g" % float(found[0]), text)
-    shapes = _SHEET.sub(b"!", _CELLS.sub(b"!", text)[::-1])
+    shapes = without_references(text.decode()).encode()
     return crc32(text.translate(None, _OPTIONAL)), crc32(shapes.translate(None, _OPTIONAL))
 
 

@@ -15,10 +15,11 @@ import numpy as np
 
 from sheetfit.core.arrays import Floats
 from sheetfit.core.cells import Area, CellError, Uncalculated
+from sheetfit.workbooks.addresses import fixed
 from sheetfit.workbooks.freshness.values import Values, digest
 from sheetfit.workbooks.layout import ArrayFormula, Formula
 from sheetfit.workbooks.reading import Grid
-from sheetfit.workbooks.reports.live.below import CLEANED, Below, fixed, retyped
+from sheetfit.workbooks.reports.live.below import CLEANED, Below, retyped
 
 _PRIME, _STEP = 1_048_583, 648_061  # more than a sheet's rows, and its golden section
 _MOST_LETTERS, _LETTERS_IN_ALL = 64, 3_000_000  # compared in a cell, and in a column
@@ -133,9 +134,9 @@ class Watched:
             yield probe(f"ISTEXT({cells})*{letters}*{_row(factors)}", *_sum(spelt))
 
 
-def anchor(areas: Iterable[Area]) -> Formula:
+def anchor(references: Iterable[str]) -> Formula:
     """It checks nothing, but Excel keeps its references true, so they tell where the cells are."""
-    return Formula("0" + "".join(f"*ROWS({fixed(each)})" for each in areas), 0)
+    return Formula("0" + "".join(f"*ROWS({each})" for each in references), 0)
 
 
 @lru_cache(maxsize=1)

@@ -1,7 +1,7 @@
 """The record that a report sheet carries, as text in an unseen cell of its first row.
 
 The cells to its right hold formulas: an anchor for each column of data and for any matrix, one for
-each range among the options, and then the sums.
+each range among the options, and then the sums or, on a live sheet, the witnesses.
 Excel keeps their references true, so the record names no place.
 """
 
@@ -30,11 +30,12 @@ class Record(NamedTuple):
     matrix: bool  # the last of the columns is the errors' covariance matrix
     hidden: int  # a digest of the hidden rows, if they were left out
     places: int  # and of where the data stood
-    checks: tuple[int, int]  # digests of the formulas to its right, with and without references
     sheets: list[str]  # the roles of the report's first sheets
     sheet: str = ""  # and that of this one
     cells: int = 0  # a digest of its values
+    checks: tuple[int, int] = (0, 0)  # of the formulas to its right, with and without references
     formulas: tuple[int, int] = (0, 0)  # and two of its other formulas
+    uses: tuple[int, ...] = ()  # of the range of each witness
     charts: int = 0
     series: int = 0
     titles: int = 0  # a digest of those of its charts and their axes
@@ -53,13 +54,13 @@ class Record(NamedTuple):
         try:
             record = cls(**json.loads(content))
             (a, b), (c, d) = record.checks, record.formulas
-            record = record._replace(checks=(a, b), formulas=(c, d))
+            record = record._replace(checks=(a, b), formulas=(c, d), uses=tuple(record.uses))
             columns = [(bool(a), int(b), float(c)) for a, b, c in record.columns]
             names = [record.analysis, record.sheet, *record.sheets, *record.ranges]
             sound = (
                 all(type(each) is str for each in names)
                 and type(record.options) is dict
-                and type(record.series) is int
+                and all(type(each) is int for each in (record.series, *record.uses))
                 and record.home in (None, *range(len(columns)))
                 and type(record.home) is not float
                 and record.matrix in (False, True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sheetfit.core.cells import MAX_COLUMNS, address
+from sheetfit.workbooks.addresses import fixed
 from sheetfit.workbooks.analysing.outcome import Outcome
 from sheetfit.workbooks.finding import REPORT_MARK
 from sheetfit.workbooks.freshness.fingerprint import (
@@ -23,6 +24,7 @@ from sheetfit.workbooks.freshness.sources import (
     recorded_options,
 )
 from sheetfit.workbooks.freshness.values import as_grid
+from sheetfit.workbooks.freshness.witnesses import witnesses
 from sheetfit.workbooks.layout import Content, Formula, Sheet, Strip, Style
 from sheetfit.workbooks.reading import Book
 from sheetfit.workbooks.reports import lay_out
@@ -66,9 +68,10 @@ def stamped(
     options, ranges = recorded_options(outcome, homes)
     spread = len({each.area.sheet for each in outcome.found.table.columns if each.area}) > 1
     anchored = [*(each.areas for each in watched), *([area] for _, area in ranges)]
+    anchors = [anchor(map(fixed, areas)) for areas in anchored]
     probes = [
         *(each.edges() for each in watched),
-        *map(anchor, anchored[len(watched) :]),
+        *anchors[len(watched) :],
         *(probe for each in watched for probe in each.sums()),
     ]
     record = Record(
@@ -82,18 +85,12 @@ def stamped(
         matrix=len(watched) > len(used),
         hidden=hidden_digest(watched, options),
         places=areas_digest(area for areas in anchored for area in areas),
-        checks=formulas_digests(each.text for each in probes),
         sheets=[each.role for each in sheets[:_MOST_LISTED]],
     )
-    date1904 = watched[0].grid.date1904
     for sheet in sheets:
-        record = record._replace(sheet=sheet.role)
-        if linest := settings.get("live") and _linest(sheet):  # it has its own checks and warning
-            anchors = list(map(anchor, anchored))
-            checks = formulas_digests(each.text for each in anchors)
-            _stamp(sheet, record._replace(linest=linest, checks=checks), anchors, date1904)
-        else:
-            _stamp(sheet, record, probes, date1904)
+        linest = _linest(sheet) if settings.get("live") else ()  # then it has its own warning
+        own_record = record._replace(sheet=sheet.role, linest=linest)
+        _stamp(sheet, own_record, anchors if linest else probes, watched[0].grid.date1904)
     return sheets
 
 
@@ -107,25 +104,28 @@ def _linest(sheet: Sheet) -> tuple[int, ...]:
 def _stamp(sheet: Sheet, record: Record, probes: list[Formula], date1904: bool) -> None:
     spot, clear = _room(sheet)
     first = max(clear, *[each.column for each in sheet.strips], *sheet.widths) + 3
-    last = first + len(probes)
     added = []
     if not record.linest:
-        span = f"{address(1, first + 1)}:{address(1, last)}"
+        span = f"{address(1, first + 1)}:{address(1, first + len(probes))}"
         warning = Formula(f'IF(IFERROR(SUMSQ({span}),1)=0,"","{WARNING}")', "")
         added.append(Strip(1, spot, [warning], _ALARM))
     blanks = [Strip(row, column, [None]) for row, column in unsteady(record.linest)]
     cells, formulas = cells_digest([*sheet.strips, *added, *blanks], date1904)
+    witnessing, uses = witnesses(formulas)
+    checks = [*probes, *witnessing]
     text = record._replace(
         cells=cells,
+        checks=formulas_digests(each.text for each in checks),
+        uses=uses,
         formulas=formulas_digests(formulas),
         charts=len(sheet.charts),
         series=sum(len(each.series) for each in sheet.charts),
         titles=titles_digest(e.title for c in sheet.charts for e in (c, c.x_axis, c.y_axis)),
     ).text()
-    if len(text) > _LONGEST_TEXT or last > MAX_COLUMNS:
+    if len(text) > _LONGEST_TEXT or first + len(checks) > MAX_COLUMNS:
         sheet.strips += [] if record.linest else [Strip(1, spot, [_UNWATCHED], MUTED)]
         return
-    unseen: list[Content] = [text, *probes]
+    unseen: list[Content] = [text, *checks]
     sheet.strips += [*added, *(Strip(1, n, [e], _UNSEEN) for n, e in enumerate(unseen, first))]
     if (printed := sheet.print_area) and printed.right < clear:
         sheet.print_area = replace(printed, right=clear)

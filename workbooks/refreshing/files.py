@@ -1,13 +1,12 @@
 """Refreshing the reports of a closed workbook."""
 
 from collections.abc import Collection
-from functools import partial
 from os import PathLike
 from pathlib import Path
 
 from sheetfit.workbooks.reading import Book, open_book
-from sheetfit.workbooks.refreshing.inspecting import contents_of, is_referred_to
-from sheetfit.workbooks.refreshing.planning import Host, Plan, plan_refresh
+from sheetfit.workbooks.refreshing.inspecting import file_host
+from sheetfit.workbooks.refreshing.planning import Plan, plan_refresh
 from sheetfit.workbooks.refreshing.refreshed import Refreshed
 from sheetfit.workbooks.writing import Destination, save
 from sheetfit.workbooks.writing.destination import choose_copy
@@ -34,5 +33,4 @@ def refresh(
 
 def plan_file(values: Book, destination: Destination, only: Collection[str] | None = None) -> Plan:
     with source_book(destination) as source:
-        host = Host(partial(contents_of, source), partial(is_referred_to, source))
-        return plan_refresh(values, host, only)
+        return plan_refresh(values, file_host(source), only)

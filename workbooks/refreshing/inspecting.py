@@ -1,17 +1,15 @@
 """What a file holds of a sheet besides its values, and what refers to the sheet."""
 
 import re
+from functools import partial
 from html import unescape
 from urllib.parse import unquote
 
-from sheetfit.core.cells import column_letters, column_number
-from sheetfit.workbooks.freshness.fingerprint import titles_digest
-from sheetfit.workbooks.refreshing.obstacles import may_refer
-from sheetfit.workbooks.refreshing.standing import Contents
+from sheetfit.workbooks.addresses import copied
+from sheetfit.workbooks.refreshing.host import Contents, Formulas, Host, may_refer
 from sheetfit.workbooks.sheet_part import SheetPart
 from sheetfit.workbooks.writing.book import BookPart
 
-_CELL = re.compile(r"""("[^"]*"|'[^']*')|(?<![\w.])(\$?)([A-Z]{1,3})(\$?)([0-9]{1,7})(?![\w.(!])""")
 _CONSTANT = re.compile(r"#[A-Z/0]+[!?]?|TRUE\(\)|FALSE\(\)")  # LibreOffice saves them as formulas
 _EXTRAS = re.compile(
     rb"<(?:\w+:)?(?:hyperlink|dataValidation|cfRule|sparkline|scenario|autoFilter)\b"
@@ -20,16 +18,21 @@ _EXTRAS = re.compile(
 )
 _RUN = re.compile(rb"<a:t(?: [^>]*)?>([^<]*)")
 _SERIES = re.compile(rb"<(?:\w+:)?(?:ser|trendline)[ >]")
-_ALTERNATIVE = re.compile(rb' descr="([^"]+)"')
+_ALTERNATIVE = re.compile(rb' (?:descr|title)="([^"]+)"')
 _PRINT_AREA = re.compile(rb'name="_xlnm\.Print_Area"[^<]*')
 _ANCHORS = ("twoCellAnchor", "oneCellAnchor", "absoluteAnchor", "AlternateContent")
 
 
-def contents_of(source: BookPart, name: str) -> Contents:
+def file_host(source: BookPart) -> Host:
+    return Host(
+        partial(_formulas, source), partial(_contents, source), partial(_is_referred_to, source)
+    )
+
+
+def _contents(source: BookPart, name: str) -> Contents:
     package, part = source.package, source.sheet_parts[name][1]
-    sheet = SheetPart(package.content(part))
-    extras, charts, series = bool(_EXTRAS.search(sheet.tail)), 0, 0
-    titles: list[str] = []
+    extras, charts, series = bool(_EXTRAS.search(SheetPart(package.content(part)).tail)), 0, 0
+    titles, descriptions = list[str](), list[str]()
     for link in package.links(part):
         if link.kind == "drawing":
             shapes = [e for e in package.document(link.part).root.children if e.name in _ANCHORS]
@@ -38,44 +41,31 @@ def contents_of(source: BookPart, name: str) -> Contents:
             for chart in (package.content(each.part) for each in drawn if each.kind == "chart"):
                 series += len(_SERIES.findall(chart))
                 titles += (_text(b"".join(_RUN.findall(e))) for e in chart.split(b"rich>")[1::2])
-            described = map(_text, _ALTERNATIVE.findall(package.content(link.part)))
-            known = {titles_digest([each]) for each in titles}
-            titles += (each for each in described if titles_digest([each]) not in known)
+            descriptions += map(_text, _ALTERNATIVE.findall(package.content(link.part)))
             extras |= len(drawn) != len(shapes) or any(
                 each.kind != "chart" or package.linked(each.part, "chartUserShapes")
                 for each in drawn
             )
         else:
             extras |= link.kind != "printerSettings"
-    return Contents(_formulas(sheet), charts, series, titles, extras)
+    return Contents(charts, series, titles, descriptions, extras)
 
 
-def _formulas(sheet: SheetPart) -> dict[tuple[int, int], str]:
+def _formulas(source: BookPart, name: str) -> Formulas:
     """Of formulas that are copies of one another, Excel may spell only the first."""
+    sheet = SheetPart(source.package.content(source.sheet_parts[name][1]))
     formulas, firsts = {}, dict[str, tuple[str, int, int]]()
     for row, column, text, (_, settings, _) in sheet.formulas():
         if _CONSTANT.fullmatch(text):
             continue
         if "si" in settings:
             first, top, left = firsts.setdefault(settings["si"], (text, row, column))
-            text = text or _copied(first, row - top, column - left)
+            text = text or copied(first, row - top, column - left)
         formulas[row, column] = text
     return formulas
 
 
-def _copied(formula: str, down: int, right: int) -> str:
-    def moved(found: re.Match[str]) -> str:
-        quoted, fixes_column, letters, fixes_row, digits = found.groups()
-        if quoted:
-            return str(quoted)
-        column = max(column_number(letters) + right * (not fixes_column), 1)
-        row = int(digits) + down * (not fixes_row)
-        return f"{fixes_column}{column_letters(column)}{fixes_row}{row}"
-
-    return _CELL.sub(moved, formula)
-
-
-def is_referred_to(source: BookPart, name: str) -> bool:
+def _is_referred_to(source: BookPart, name: str) -> bool:
     """All parts but the sheet's own are searched. Macros cannot be, and may refer to anything."""
     package, parts = source.package, {source.part}
     own, waiting = source.sheet_parts[name][1], [source.part]

@@ -1,7 +1,6 @@
 """What forbids putting a fresh report in the place of a stale one."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 
 from sheetfit.core.cells import CellError, Uncalculated, address
 from sheetfit.workbooks.finding import REPORT_MARK
@@ -12,47 +11,39 @@ from sheetfit.workbooks.freshness.fingerprint import (
     unsteady,
 )
 from sheetfit.workbooks.freshness.values import as_grid
+from sheetfit.workbooks.freshness.witnesses import agree
 from sheetfit.workbooks.layout import Formula, Sheet, Strip
 from sheetfit.workbooks.reading import Grid
+from sheetfit.workbooks.refreshing.host import Host
 from sheetfit.workbooks.refreshing.standing import Report
 from sheetfit.workbooks.reports.live import LEVEL
 
 _FIGURES = (int, float, CellError, Uncalculated)
-_SPAN_OF_SHEETS = re.compile(r":(?:[\w.]+|(?:[^:!'<>]|''){1,31}')!")
 
 
-def obstacle(report: Report, fresh: Sheet, is_referred_to: Callable[[str], bool]) -> str | None:
-    record, contents = report.record, report.contents
+def obstacle(report: Report, fresh: Sheet, host: Host) -> str | None:
+    record, contents = report.record, host.contents(report.grid.name)
     if contents.extras or contents.charts != record.charts:
         return "It has comments, drawings, page headers, rules or protection of yours"
     if contents.series > record.series:
         return "A chart has a series or a trendline of yours"
-    if titles_digest(contents.titles) != record.titles:
+    known = {titles_digest([each]) for each in contents.titles}  # a chart is described by its title
+    described = (each for each in contents.descriptions if titles_digest([each]) not in known)
+    if titles_digest([*contents.titles, *described]) != record.titles:
         return "A chart's title or alternative text has been edited"
     if _is_edited(report):
         return "Cells on it have been edited"
     old, new = report.grid, as_grid(fresh)
     moved = (at for at in _labels(old) if str(old.cell(*at)).split() != str(new.cell(*at)).split())
-    if (at := next(moved, None)) and is_referred_to(old.name):
+    if (at := next(moved, None)) and host.is_referred_to(old.name):
         label = f'"{str(old.cell(*at)).strip()}" is in {address(*at)}'
         return f"The workbook may refer to it, and its terms or tables would move ({label})"
     return None
 
 
-def may_refer(texts: Iterable[str], sheet: str) -> bool:
-    """Does a formula among them name the sheet, or reach sheets that it does not name?"""
-    name = sheet.casefold()
-    quoted = name.replace("'", "''")
-    signs = (f"{name}!", f"{quoted}'!", f'sheet="{name}"', "indirect(")
-    return any(
-        any(sign in text for sign in signs) or _SPAN_OF_SHEETS.search(text)
-        for text in map(str.casefold, texts)
-    )
-
-
 def _is_edited(report: Report) -> bool:
     grid, record, (row, column) = report.grid, report.record, report.place
-    formulas = {at: text.removeprefix("=") for at, text in report.contents.formulas.items()}
+    formulas = {at: text.removeprefix("=") for at, text in report.formulas.items()}
     checks = sorted(at for at in formulas if at[0] == row and at[1] > column)
     blanks, (top, left, *_) = [report.place, *checks], record.linest or (0, 0)
     for at in unsteady(record.linest):
@@ -65,7 +56,7 @@ def _is_edited(report: Report) -> bool:
             if formulas.get(at) in ("", formulas.get((top, left))):
                 formulas.pop(at, None)
         blanks += [at] * is_ours
-    of_checks = formulas_digests([formulas.pop(at) for at in checks])
+    unseen = [formulas.pop(at) for at in checks]
     strips = [
         *(Strip(grid.top, number, cells) for number, cells in grid.columns.items()),
         *(Strip(*at, [None]) for at in blanks),
@@ -73,8 +64,9 @@ def _is_edited(report: Report) -> bool:
     ]
     cells, texts = cells_digest(strips, grid.date1904)
     which = int(report.has_moved)  # then Excel has rewritten the references to the data
-    now = cells, of_checks[which], formulas_digests(texts)[which]
-    return now != (record.cells, record.checks[which], record.formulas[which])
+    now = cells, formulas_digests(unseen)[which], formulas_digests(texts)[which]
+    then = record.cells, record.checks[which], record.formulas[which]
+    return now != then or (report.has_moved and not agree(texts, unseen, record.uses))
 
 
 def _labels(grid: Grid) -> Iterator[tuple[int, int]]:

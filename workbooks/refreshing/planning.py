@@ -1,7 +1,7 @@
 """Which reports of a workbook are stale, and what is to take their place."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
@@ -15,16 +15,9 @@ from sheetfit.workbooks.freshness.stamping import stamped
 from sheetfit.workbooks.layout import Sheet
 from sheetfit.workbooks.reading import Book
 from sheetfit.workbooks.reading.grid import OversizedSheetError
+from sheetfit.workbooks.refreshing.host import Host
 from sheetfit.workbooks.refreshing.obstacles import obstacle
-from sheetfit.workbooks.refreshing.standing import Contents, Report, read_report
-
-
-class Host(NamedTuple):
-    """What a file, or Excel, tells of a sheet besides its values."""
-
-    inspect: Callable[[str], Contents]
-    is_referred_to: Callable[[str], bool]  # in doubt, it is
-    tick: float = 0.001  # the seconds to which times are read
+from sheetfit.workbooks.refreshing.standing import Report, read_report
 
 
 class Verdict(NamedTuple):
@@ -47,7 +40,7 @@ def plan_refresh(book: Book, host: Host, only: Collection[str] | None = None) ->
     for name in book.sheet_names:
         try:
             if place := find_record(book.preview(name)):
-                report = read_report(book, book.grid(name), place, host.inspect(name), host.tick)
+                report = read_report(book, host, name, place)
                 requests[report.request].append(report)
         except OversizedSheetError:
             continue
@@ -105,7 +98,7 @@ def _renew(
         if role not in fresh:
             reason = "The report no longer has such a sheet; delete it if you do not need it."
             plan.verdicts.append(Verdict(name, "kept", reason))
-        elif cause := obstacle(report, fresh[role], host.is_referred_to):
+        elif cause := obstacle(report, fresh[role], host):
             kept.append((name, role, fresh[role], cause))
         else:
             plan.replacements[name], successors[role] = fresh[role], f'"{name}"'

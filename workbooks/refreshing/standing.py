@@ -1,14 +1,13 @@
 """A report's sheet as it stands now, with the data and the options that its record leads to."""
 
-import re
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from sheetfit.core.catalogue import ANALYSES
 from sheetfit.core.cells import Area
 from sheetfit.core.errors import SheetfitError
 from sheetfit.core.options import settle
+from sheetfit.workbooks.addresses import references
 from sheetfit.workbooks.analysing.options import all_options
 from sheetfit.workbooks.freshness.fingerprint import areas_digest
 from sheetfit.workbooks.freshness.probes import Watched
@@ -16,21 +15,11 @@ from sheetfit.workbooks.freshness.record import DAMAGED, Record
 from sheetfit.workbooks.freshness.sources import UNRECORDED, hidden_digest, is_filled
 from sheetfit.workbooks.reading import Book, Grid
 from sheetfit.workbooks.reading.references import parse_range
+from sheetfit.workbooks.refreshing.host import Formulas, Host
 from sheetfit.workbooks.reports.live import LEVEL
 from sheetfit.workbooks.reports.live.below import NEAR_ROWS, Below
 
-_REFERENCE = re.compile(r"""(?:'(?:[^']|'')+'|[^\s'"(),!+*/<>=]+)![$A-Z0-9:]*(?:#REF!)?""")
 _GONE = "Its data, or a column of them, have been deleted; make the report again."
-
-
-class Contents(NamedTuple):
-    """What a sheet holds besides values. `extras` are comments, links, protection and the like."""
-
-    formulas: Mapping[tuple[int, int], str]
-    charts: int
-    series: int  # of all its charts, with their trendlines
-    titles: list[str]  # in a file, with any alternative text that is not one of them
-    extras: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +27,7 @@ class Report:
     grid: Grid
     place: tuple[int, int]  # of the record
     record: Record
-    contents: Contents
+    formulas: Formulas
     watched: list[Watched]
     settings: dict[str, Any]
     has_moved: bool  # its data are not where they were
@@ -58,35 +47,35 @@ class Report:
         )
 
 
-def read_report(
-    book: Book, grid: Grid, place: tuple[int, int], contents: Contents, tick: float
-) -> Report:
+def read_report(book: Book, host: Host, name: str, place: tuple[int, int]) -> Report:
+    grid, formulas = book.grid(name), host.formulas(name)
     record, (row, column) = Record.read(str(grid.cell(*place))), place
     columns = len(record.columns) - record.matrix
     anchors = [
-        _areas(book, contents.formulas.get((row, column + 1 + at), ""), 3 if at < columns else 1)
+        _areas(book, formulas.get((row, column + 1 + at), ""), 3 if at < columns else 1)
         for at in range(len(record.columns) + len(record.ranges))
     ]
     watched: list[Watched] = []
     for (area, *others), (headed, *_) in zip(anchors, record.columns, strict=False):
         home = book.grid(area.sheet or "")
         below = Below(home, *others) if others else Below.of(home, area)
-        watched.append(Watched(home, area, headed, below if len(watched) < columns else None, tick))
+        is_matrix = len(watched) == columns
+        watched.append(Watched(home, area, headed, None if is_matrix else below, host.tick))
     ranges = [_grown(area, watched, record.open_ended) for (area,) in anchors[len(watched) :]]
     settings = _settings(record, watched, ranges)
-    level = None if LEVEL in contents.formulas else grid.cell(*LEVEL)  # a figure may have moved in
+    level = None if LEVEL in formulas else grid.cell(*LEVEL)  # a figure may have moved in
     if record.linest and isinstance(level, float) and 0 < level < 1:
         settings["confidence"] = level
     has_moved = record.places != areas_digest(area for areas in anchors for area in areas)
-    return Report(grid, place, record, contents, watched, settings, has_moved)
+    return Report(grid, place, record, formulas, watched, settings, has_moved)
 
 
 def _areas(book: Book, formula: str, count: int) -> list[Area]:
     """The first references of a formula, or its first two and its last."""
-    texts = _REFERENCE.findall(formula)
+    texts = references(formula)
     chosen = [*texts[:2], *texts[2:][-1:]][:count]
     if "#REF!" in formula:  # the rows below the data may have gone with the last of them
-        chosen, count = _REFERENCE.findall(formula.partition("#REF!")[0])[:1], 1
+        chosen, count = references(formula.partition("#REF!")[0])[:1], 1
     areas = [e for e in map(parse_range, chosen) if e and e.sheet in book.sheet_names]
     if len(areas) < count:
         raise SheetfitError(_GONE if "#REF!" in formula or len(texts) >= count else DAMAGED)

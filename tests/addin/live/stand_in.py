@@ -19,7 +19,7 @@ from pyopenvba.interpreter._values import EMPTY, VBAArray, VBAErrorValue, VBAInt
 from sheetfit.addin.live.book import LiveBook
 from sheetfit.addin.live.link import Link
 
-MODULES = ["LiveExchange", "LiveReading", "LiveWriting", "LiveCharts", "Ribbon"]
+MODULES = ["LiveExchange", "LiveReading", "LiveInspecting", "LiveWriting", "LiveCharts", "Ribbon"]
 _ALL_VALIDATION, _SPECIAL_CELLS = -4174, Range._vba_members["specialcells"].getter
 _COM_ERROR = -2146828288
 # Microsoft's reference has these, though pyOpenVBA's list does not.
@@ -53,6 +53,13 @@ def _special_cells(cells, kind):
     if int(kind) == _ALL_VALIDATION:
         raise VBARuntimeError(1004, "No cells were found.")
     return _SPECIAL_CELLS(cells, kind)
+
+
+def _page_setup():
+    sides = ("left", "center", "right")
+    texts = {f"{side}{end}": "" for side in sides for end in ("header", "footer")}
+    flags = dict.fromkeys(("differentfirstpageheaderfooter", "oddandevenpagesheaderfooter"), False)
+    return Part("PageSetup", **texts, **flags)
 
 
 class Part(VBAObject):
@@ -107,9 +114,7 @@ class Excel:
         self.add(Workbook, "Date1904", lambda _: self.date1904)
         self.add(Workbook, "Excel8CompatibilityMode", lambda _: self.xls)
         self.add(Worksheet, "DisplayPageBreaks", None, setter=lambda _, value: None)
-        self.add(
-            Worksheet, "PageSetup", lambda s: self.setups.setdefault(s.name, Part("PageSetup"))
-        )
+        self.add(Worksheet, "PageSetup", lambda s: self.setups.setdefault(s.name, _page_setup()))
         for kind, name in (
             (Worksheet, "CommentsThreaded"),
             (Worksheet, "PivotTables"),
@@ -184,6 +189,8 @@ class Excel:
     def _shapes(self, sheet, name=None):
         if isinstance(name, str):
             return self.charts[int(name)]["shape"]
+        if isinstance(name, int):
+            return self._chart_objects(sheet, name)["chart.shape"]
         return Part("Shapes", count=self._chart_objects(sheet)["count"])
 
     def _chart_objects(self, sheet, index=None):
@@ -212,7 +219,7 @@ class Excel:
             corner = sheet.vba_get("Range", ["A1"])
             holder = Part("ChartObject", name=str(len(self.charts)), topleftcell=corner)
             holder.held["chart"] = chart = Part("Chart", parent=holder, seriescollection=collection)
-            chart.held |= {"box": box, "series": series, "shape": Part("Shape")}
+            chart.held |= {"box": box, "series": series, "shape": Part("Shape", title="")}
             chart.held["sheet"] = sheet
             self.charts.append(chart)
             return holder

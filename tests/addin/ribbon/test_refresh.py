@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from pyopenvba.apps.excel import Range, Worksheet
+from pyopenvba.exceptions import VBARuntimeError
 from pyopenvba.interpreter._values import VBAInt
 
 from tests.addin.live.stand_in import Part
@@ -41,6 +42,11 @@ def test_a_report_is_rebuilt_where_it_stands_after_the_data_have_moved(user):
         'ChartObjects(1).Chart.ChartTitle.Text = "mine"',
         "ChartObjects(1).Chart.SeriesCollection.NewSeries",
         "ChartObjects(1).Chart.SeriesCollection(1).Trendlines.Add",
+        'Shapes(1).AlternativeText = "mine"',
+        'Shapes(1).Title = "mine"',
+        'PageSetup.LeftHeader = "mine"',
+        'PageSetup.RightFooter = "&P"',
+        "PageSetup.DifferentFirstPageHeaderFooter = True",
     ],
 )
 def test_a_users_work_is_kept(user, step):
@@ -50,6 +56,38 @@ def test_a_users_work_is_kept(user, step):
     assert user.app.sheet("Regression").value("B18") == old
     assert user.app.sheet("Regression 2").value("B18") == SLOPE
     assert '"Regression" was left as it is' in str(user.messages[-1])
+
+
+def test_page_setup_is_asked_only_of_stale_sheets_and_may_fail(user):
+    def no_printer(sheet):
+        asked.append(sheet.name)
+        raise VBARuntimeError(1004, "Unable to get the PageSetup property")
+
+    asked = []
+    user.add(Worksheet, "PageSetup", no_printer)
+    user.click("Refresh")
+    assert asked == []
+    user.do(EDIT)
+    user.click("Refresh")
+    assert set(asked) == {"Regression", "Diagnostics"}
+    assert user.app.sheet("Regression").value("B18") == SLOPE
+
+
+@pytest.mark.parametrize(("typed", "is_kept"), [("$C$3", False), ("$C$4", True)])
+def test_an_address_retyped_after_the_data_have_moved_is_kept(
+    monkeypatch, tmp_path, typed, is_kept
+):
+    user = User(monkeypatch, workbook(tmp_path / "Study.xlsx", STUDY))
+    user.add(Worksheet, "EnableCalculation", lambda _: False)
+    user.click("Regression", {"x": ["Hours"], "live": True, "diagnostics": True})  # ticked: none
+    user.do(EDIT, 'Worksheets("Data").Rows(1).Insert')
+    count = 'Worksheets("Regression").Range("B8").Formula'
+    assert "COUNT(Data!$C$3:$C$10)" in user.app.evaluate(count)
+    user.do(f'{count} = Replace({count}, "$C$3", "{typed}")')
+    user.click("Refresh")
+    assert f"COUNT(Data!{typed}:$C$10)" in user.app.evaluate(count)
+    assert ("Regression 2" in user.tabs) == is_kept
+    assert ('"Regression" was rebuilt' in str(user.messages[-1])) != is_kept
 
 
 @pytest.mark.parametrize(

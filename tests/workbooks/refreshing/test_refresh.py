@@ -148,6 +148,7 @@ def test_a_users_work_is_kept(stale, change):
     [
         (rb"<a:t>Residuals", b"<a:t>My residuals", "title or alternative text"),
         (rb'(name="Chart 1")( descr="[^"]*")?', rb'\1 descr="Mine"', "title or alternative text"),
+        (rb'name="Chart 1"', b'name="Chart 1" title="Mine"', "title or alternative text"),
         (rb"(?s)(<(c:)?ser>.*?</(c:)?ser>)", rb"\1\1", "a series or a trendline"),
         (
             rb"<(c:|)xVal>",
@@ -207,7 +208,7 @@ def test_nothing_typed_in_the_first_row_is_lost(tmp_path, typed, live):
     path = reported(tmp_path / "a.xlsx", BASE, **SIMPLE, live=live, diagnostics=False)
     first = openpyxl.load_workbook(path)["Regression"][1]
     places = [each.coordinate for each in first if each.data_type == "f"]
-    assert len(places) == (2 if live else 7)
+    assert len(places) == (3 if live else 7)
     for place in places:
         done = refresh(edited(path, {"C7": 20, f"Regression!{place}": typed}, tmp_path / "b.xlsx"))
         assert verdict(done).state in ("kept", "failed")
@@ -225,6 +226,47 @@ def test_a_formula_typed_over_a_check_is_kept_though_the_data_have_moved(stale):
     edited(stale, lambda book: book["Data"].insert_rows(1, 2))
     done = refresh(rewritten(moved(stale, 2), rb"<f>COUNT\(", b"<f>SUM("))
     assert verdict(done).state == "kept"
+
+
+@pytest.mark.parametrize(
+    ("model", "old", "new"),
+    [
+        ("y ~ x", b"", b""),
+        ("y ~ x", rb"LINEST\(Data!\$C\$4", b"LINEST(Data!$C$5"),
+        ("y ~ x", rb"LINEST\(Data!\$C\$4", b"LINEST(Data!C4"),
+        ("y ~ x", rb"LINEST\(Data!", b"LINEST(Diagnostics!"),
+        ("y ~ x", rb"LINEST\((Data![^,]*),(Data![^,]*)", rb"LINEST(\2,\1"),
+        ("y ~ x", rb"\$A\$4:\$A\$9", b"$B$4:$B$9"),  # as Replace All would
+        ("y ~ x + g", b"", b""),
+        ("y ~ x + g", rb"\$A\$3:\$A\$9,4\),NA", b"$B$3:$B$9,4),NA"),
+    ],
+)
+def test_an_address_retyped_on_a_live_sheet_is_kept_though_the_data_have_moved(
+    tmp_path, model, old, new
+):
+    path = reported(tmp_path / "a.xlsx", BASE, model=model, live=True)
+    moved(edited(edited(path, {"C7": 20}), lambda book: book["Data"].insert_rows(1, 2)), 2)
+    done = refresh(rewritten(path, old, new) if old else path)
+    assert verdict(done).state == ("kept" if old else "replaced")
+    assert ("Regression 2" in done.added) == bool(old)
+
+
+def test_a_link_retyped_is_kept_though_the_data_have_moved(tmp_path):
+    data = {"x": range(12), "y": [1, 3, 2, 5, 4, 60, 7, 9, 8, 11, 10, 12]}
+    path = edited(reported(tmp_path / "a.xlsx", data, **SIMPLE), {"B2": 2})
+    moved(edited(path, lambda book: book["Data"].insert_rows(1, 2)), 2)
+    assert verdict(refresh(path), "Diagnostics").state == "replaced"
+    assert (
+        verdict(refresh(rewritten(path, b"#Data!B7", b"#Data!B9")), "Diagnostics").state == "kept"
+    )
+
+
+def test_a_live_sheet_is_rebuilt_after_a_deletion_has_made_its_references_alike(tmp_path):
+    path = reported(tmp_path / "a.xlsx", BASE, **SIMPLE, live=True)
+    edited(path, lambda book: book["Data"].delete_rows(7, 20))
+    rewritten(path, rb"Data!\$?[AC]\$?7(:\$?[AC]\$?11)?", b"Data!#REF!")
+    done = refresh(rewritten(path, rb"(Data!\$?[AC]\$?[12]:\$?[AC]\$?)(7|11)", rb"\g<1>6"))
+    assert (verdict(done).state, rows(done.output)[17][1]) == ("replaced", slope(Y[:5]))
 
 
 def test_the_last_rows_may_be_deleted_with_those_below_them(stale):

@@ -1,18 +1,10 @@
 """A column's header, and the cells below it where rows may be added. All reports watch them."""
 
-from functools import lru_cache
 from string import ascii_letters
 from typing import NamedTuple
 
-from sheetfit.core.cells import (
-    MAX_COLUMNS,
-    MAX_ROWS,
-    Area,
-    CellError,
-    Uncalculated,
-    column_letters,
-    quote_sheet,
-)
+from sheetfit.core.cells import MAX_ROWS, Area, CellError, Uncalculated
+from sheetfit.workbooks.addresses import fixed
 from sheetfit.workbooks.finding.body import LONG_RUN, SHORT_GAP
 from sheetfit.workbooks.reading import Grid
 
@@ -20,19 +12,6 @@ NEAR_ROWS = SHORT_GAP + 1  # in which even a lone row is read as more of the tab
 _REMARK = LONG_RUN - 1  # so many texts far below are not yet rows of data
 _LONGEST_LITERAL = 120
 CLEANED = dict.fromkeys(range(32))  # what CLEAN takes out of a text
-_quoted = lru_cache(quote_sheet)
-
-
-def fixed(area: Area) -> str:
-    """An absolute reference, as Excel spells it."""
-    left, right = column_letters(area.left), column_letters(area.right)
-    first, last = f"${left}${area.top}", f"${right}${area.bottom}"
-    cells = first if first == last else f"{first}:{last}"
-    if area.bottom - area.top + 1 == MAX_ROWS:
-        cells = f"${left}:${right}"
-    elif area.right - area.left + 1 == MAX_COLUMNS:
-        cells = f"${area.top}:${area.bottom}"
-    return cells if area.sheet is None else f"{_quoted(area.sheet)}!{cells}"
 
 
 def retyped(cell: str, label: object) -> list[str]:

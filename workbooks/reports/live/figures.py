@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from sheetfit.core.cells import Area, address
 from sheetfit.core.model import Model
+from sheetfit.workbooks.addresses import fixed
 from sheetfit.workbooks.layout import Formula, Sheet, Strip, Style
 from sheetfit.workbooks.reports.live import LEVEL
-from sheetfit.workbooks.reports.live.below import fixed
 from sheetfit.workbooks.reports.live.plan import Plan
 from sheetfit.workbooks.reports.live.workings import Workings, add_workings
 from sheetfit.workbooks.style import BLUE, GREY, ORANGE, tint

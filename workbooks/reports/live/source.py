@@ -23,8 +23,8 @@ from sheetfit.core.equation.expressions import (
 from sheetfit.core.formula.expressions import Call, Column, Expression
 from sheetfit.core.table import Labels, Numbers, Table
 from sheetfit.core.table.groups import undivided
+from sheetfit.workbooks.addresses import fixed
 from sheetfit.workbooks.reading import Grid
-from sheetfit.workbooks.reports.live.below import fixed
 
 
 class TooEarlyError(Exception):

@@ -7,7 +7,8 @@ import numpy as np
 
 from sheetfit.core.cells import MAX_ROWS, Area, CellError
 from sheetfit.core.equation.expressions import number
-from sheetfit.workbooks.reports.live.below import NEAR_ROWS, Below, fixed, retyped
+from sheetfit.workbooks.addresses import fixed
+from sheetfit.workbooks.reports.live.below import NEAR_ROWS, Below, retyped
 from sheetfit.workbooks.reports.live.source import Source, indexed
 
 _MOST_COLUMNS = 8  # by which one row is judged

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from sheetfit.core.cells import Area, address, column_letters
 from sheetfit.core.model import Model
+from sheetfit.workbooks.addresses import fixed
 from sheetfit.workbooks.layout import Content, Formula, Sheet, Strip, Style
-from sheetfit.workbooks.reports.live.below import fixed
 from sheetfit.workbooks.reports.live.plan import INFLATION_TO_SHOW, Plan
 from sheetfit.workbooks.reports.live.source import Source, with_header
 from sheetfit.workbooks.style import HEADING, MUTED, RED
