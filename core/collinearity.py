@@ -19,7 +19,7 @@ from sheetfit.core.names import listing
 from sheetfit.core.results import ResultTable, display
 from sheetfit.core.solver import Solution, solve
 from sheetfit.core.solver.elimination import Matrix, eliminate, many_digits
-from sheetfit.core.solver.pairs import pairs
+from sheetfit.core.solver.pairs import DIGITS, pairs
 from sheetfit.core.solver.sliced import Combiner
 from sheetfit.core.solver.vectors import PLAIN_CONDITION, plain_triangle
 from sheetfit.core.solver.whitening import Whitening
@@ -69,7 +69,7 @@ def condition_indices(fit: Fit) -> ResultTable:
     """Of the columns as they stand, the constant included, each scaled to length 1."""
     solution = fit.solution
     terms = [term for term, kept in zip(fit.terms, solution.kept, strict=True) if kept]
-    with many_digits():
+    with many_digits(DIGITS):
         lengths, proportions = _decomposed(*_factors(solution, centred=False))
     indices = lengths[:1] / lengths
     figures = {

@@ -4,9 +4,9 @@ import numpy as np
 
 from sheetfit.core.arrays import Floats
 from sheetfit.core.solver.exact import solve_exactly, whiten_and_solve
-from sheetfit.core.solver.fast import solve_in_doubles
-from sheetfit.core.solver.problem import NotFiniteError, Problem, Products, unbuffer
-from sheetfit.core.solver.refined import refine, suits
+from sheetfit.core.solver.fast import Start, solve_in_doubles
+from sheetfit.core.solver.problem import NotFiniteError, Problem, Products
+from sheetfit.core.solver.refined import refine, resume, suits
 from sheetfit.core.solver.solution import Solution
 from sheetfit.core.solver.whitening import Scaling, Whitening
 
@@ -21,20 +21,28 @@ def solve(
     constant: bool = True,
     products: Products | None = None,
     whitening: Whitening | None = None,
+    plain: Solution | None = None,
 ) -> Solution:
-    """Fit y (n) on the columns of x (n × k). Of redundant columns, the later ones are dropped."""
+    """Fit y (n) on the columns of x (n × k). Of redundant columns, the later ones are dropped.
+
+    `plain` is the same fit with no whitening, which saves time if it is at hand.
+    """
     problem = Problem(x, y, constant, products, whitening)
-    found = solve_in_doubles(problem) if len(y) >= problem.width or suits(problem) else None
+    found: Solution | Start | None = None
+    if plain and plain.elimination.exact and suits(problem):
+        found = resume(problem, plain)
+    elif len(y) >= problem.width or suits(problem):
+        found = solve_in_doubles(problem)
     if isinstance(found, Solution):
         return found
-    unbuffer()
     start = found if suits(problem) else None
-    if start and isinstance(whitening, Scaling) and start.kept.all():
+    if start and not plain and isinstance(whitening, Scaling) and start.kept.all():
         solution = refine(problem, start, None)
         if solution and solution.elimination.kept.all():
             return solution
     # What is redundant does not depend on the whitening, so a fit without it decides any doubt.
-    plain = solve(x, y, constant=constant, products=products) if whitening else None
+    if whitening and not plain:
+        plain = solve(x, y, constant=constant, products=products)
     if start and (solution := refine(problem, start, plain)):
         return solution
     return whiten_and_solve(problem, plain) if plain else solve_exactly(problem)

@@ -93,7 +93,7 @@ def _whitened(problem: Problem) -> Problem:
 def _gram(problem: Problem) -> tuple[Any, Matrix, Floats]:
     """Also its diagonal, and each column's largest value."""
     n, width = len(problem.y), problem.width
-    largest = problem.largest()
+    largest = problem.extents()[0]
     if width * min(n, width) ** 2 > MOST_WORK:
         raise SheetfitError(
             f"With {width - 1:,} coefficients, this fit is too extreme to solve in fair time; "
@@ -106,10 +106,9 @@ def _gram(problem: Problem) -> tuple[Any, Matrix, Floats]:
 def _solution(problem: Problem, found: Elimination, sizes: Matrix, nothing: Decimal) -> Solution:
     weights = found.weights[:-1, -1]
     weights[weights * weights * sizes[:-1] < nothing**2 * sizes[-1]] = Decimal(0)
-    solution = Solution.of(problem, np.zeros(len(sizes)), 0.0 - weights.astype(float), found)
     cuts = np.full(len(sizes), MOST_CUTS)
     if not problem.whitening:
         gains = sizes @ found.weights[:, found.kept] ** 2 / found.pivots[found.kept]
         bits = np.log2(gains.astype(float)) / 2
         cuts[found.kept] = np.minimum(bits // bits_of_a_cut(len(sizes)) + 1, MOST_CUTS)
-    return solution._replace(cuts=cuts)
+    return Solution(problem, np.zeros(len(sizes)), 0.0 - weights.astype(float), found, cuts)

@@ -14,7 +14,7 @@ from sheetfit.core.arrays import Floats, Integers
 from sheetfit.core.solver.elimination import Matrix, to_decimals
 from sheetfit.core.solver.problem import Problem
 
-_FEWEST_ROWS, _MOST_ROWS = 1024, 2048  # of a block
+_BLOCK_CELLS, _FEWEST_ROWS, _MOST_ROWS = 24_000, 1024, 8192
 _MOST_SLICES = 8  # 160 bits below a column's largest value
 _RARE = 8  # of a block's rows, at most one in so many is put off
 
@@ -38,19 +38,23 @@ class WideGram:
 
 def exact_gram(problem: Problem, largest: Floats) -> Matrix:
     n, width = len(problem.y), problem.width
-    rows = min(n, _MOST_ROWS, max(n // 10 + 1, _FEWEST_ROWS))  # or the slices outweigh the data
+    # The slices of a block should fit the processor's cache, and not outweigh the data.
+    rows = min(n, _MOST_ROWS, max(min(n // 10 + 1, _BLOCK_CELLS // width), _FEWEST_ROWS))
     # A block's sums must fit a double's 53 bits, and the running totals an int64.
     bits = min(53 - (rows - 1).bit_length(), 59 - n.bit_length()) // 2
     remainders = None if problem.products is None else problem.products.remainders()
     scales = bits - np.frexp(largest)[1]
-    levels, most = np.zeros((2 * _MOST_SLICES - 1, width, width), np.int64), 1
+    sums = np.zeros((0, 0), np.int64)
     for slices in _sliced(problem, remainders, scales, bits, rows):
-        count = len(slices)
-        stacked = slices.reshape(count * width, -1)
-        sums = (stacked @ stacked.T).astype(np.int64).reshape(count, width, count, width)
-        for level in range(count):
-            levels[level : level + count] += sums[level].transpose(1, 0, 2)
-        most = max(most, count)
+        stacked = slices.reshape(-1, slices.shape[2])
+        more = (stacked @ stacked.T).astype(np.int64)
+        if len(more) > len(sums):
+            sums, more = more, sums
+        sums[: len(more), : len(more)] += more
+    most = len(sums) // width
+    levels = np.zeros((2 * most - 1, width, width), np.int64)
+    for level, products in enumerate(sums.reshape(most, width, most, width)):
+        levels[level : level + most] += products.transpose(1, 0, 2)
     whole = levels[0].astype(object)
     for level in range(1, 2 * most - 1):
         whole = (whole << bits) + levels[level]
@@ -66,16 +70,18 @@ def _sliced(
     A value near 0 needs more slices than the others, so the few rows with one are put off.
     """
     x, y, constant, _, _ = problem
-    # Far quicker than ldexp; in two steps, as the whole factor may be beyond a double.
-    half, other_half = 2.0 ** (scales[:, None] // 2), 2.0 ** ((scales[:, None] + 1) // 2)
+    # Far quicker than ldexp; in two steps if the whole factor is beyond a double.
+    halves = [scales] if scales.max() < 1024 else [scales // 2, (scales + 1) // 2]
+    factors = [2.0 ** each[:, None] for each in halves]
     buffer, put_off = np.empty((_MOST_SLICES // 2, problem.width, min(rows, len(y)))), []
     few = rows // _RARE if len(y) > rows else 0
     for part, rest in problem.blocks(rows):
         rest[: int(constant)], size = 1, rest.shape[1]  # the block before has used it up
-        rest *= half
-        rest *= other_half
-        if (low := problem.lost(remainders, part)) is not None:
-            low = low * half * other_half
+        low = problem.lost(remainders, part)
+        for factor in factors:
+            rest *= factor
+            if low is not None:
+                low *= factor
         for level in range(_MOST_SLICES):
             if level == len(buffer):
                 buffer = np.concatenate([buffer, buffer])
@@ -85,7 +91,7 @@ def _sliced(
                 low *= 2.0**bits
             # The first row mostly tells that there is more to cut.
             if not np.count_nonzero(rest[:, 0]):
-                unfinished = (rest != 0).any(axis=0).nonzero()[0]
+                unfinished = np.bitwise_or.reduce(rest.view(np.int64)).nonzero()[0]
                 if len(unfinished) <= few:
                     buffer[: level + 1, :, unfinished] = 0
                     put_off += (part.start + unfinished).tolist()

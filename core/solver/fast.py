@@ -38,10 +38,16 @@ _LEAST_SPREAD = (2 * BLUR * _DATA_GAIN) ** 2  # a column's variance, over its me
 class Start(NamedTuple):
     """How far doubles got, for a solver with more digits to go on from."""
 
-    shift: Floats
-    weights: Floats
+    weights: Floats  # of the columns as they stand
+    centre: float  # of y
     left: Floats  # at most, of each column's sum of squares
     kept: Mask
+
+    @classmethod
+    def of(cls, shift: Floats, weights: Floats, gram: Floats, found: Elimination) -> "Start":
+        weights = weights.copy()
+        weights[0] -= shift.dot(weights)
+        return cls(weights, shift[-1], leftovers(gram, found), found.kept)
 
 
 def solve_in_doubles(problem: Problem) -> Solution | Start:
@@ -59,10 +65,10 @@ def solve_in_doubles(problem: Problem) -> Solution | Start:
         and problem.whitening.correlated
         and _whitening_cancels(problem, shift, found)
     ):
-        return Start(shift, found.weights, leftovers(gram, found), found.kept)
+        return Start.of(shift, found.weights, gram, found)
     plain = sample is problem and found.rank == width and not problem.products
     if plain and _gram_is_enough(gram, found, n) and _in_range(sizes, shift):
-        return Solution.of(problem, shift, _coefficients(problem, shift, found), found)
+        return Solution(problem, shift, _coefficients(problem, shift, found), found)
     change = weights = found.weights
     first = 0
     if sample is not problem and found.rank == width and _gram_gain(gram, found) < _GRAM_GAIN / 2:
@@ -89,7 +95,7 @@ def solve_in_doubles(problem: Problem) -> Solution | Start:
                 return solution
             break
         change, first = weights, 0
-    return Start(shift, weights, leftovers(gram, found), found.kept)
+    return Start.of(shift, weights, gram, found)
 
 
 def leftovers(gram: Floats, found: Elimination) -> Floats:
@@ -173,7 +179,7 @@ def _after_change(
         correction = change[:-1, :-1].dot(found.weights[:-1, -1])
         rest = float(shift[:-1].dot(correction) - correction[0])
         coefficients[0] = double_double.dot(shift, change[:, -1], rest, -change[0, -1])
-    solution = Solution.of(problem, shift, coefficients, whole)
+    solution = Solution(problem, shift, coefficients, whole)
     least_t = math.sqrt(gains[-1] * n) / _REPEAT_GAIN
     if least_t > 1 and (np.abs(coefficients) < least_t * solution.std_errors).any():
         return None

@@ -45,7 +45,7 @@ def shifted_gram(problem: Problem, shift: Floats, change: Floats | None = None) 
     grams = np.empty((-(-n // rows), width, width))
     by_row = width > 12 and problem.x.flags.c_contiguous and not whitening
     for gram, (part, block) in zip(grams, problem.blocks(rows, by_row), strict=True):
-        if not part.start and n > 4 * rows:
+        if by_row and not part.start and n > 4 * rows:
             # NumPy subtracts an array of the block's own shape far faster than it broadcasts.
             shifts = np.zeros_like(block) + shifts
         own = whitening and Scaling(whitening.diagonal[part])

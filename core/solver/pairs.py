@@ -40,9 +40,12 @@ def pairs(matrix: Any, index: Any) -> tuple[Floats, Floats]:
     """Some entries of a triangle of an exact elimination, as double-doubles."""
     if isinstance(matrix, Pairs):
         return matrix.parts[0][index], matrix.parts[1][index]
-    high = matrix[index].astype(float)
+    entries = matrix[index]
+    some, (high, low) = entries.astype(bool), np.zeros((2, *entries.shape))
+    high[some] = entries[some]
     with many_digits():
-        return high, (matrix[index] - to_decimals(high)).astype(float)
+        low[some] = entries[some] - to_decimals(high[some])
+    return high, low
 
 
 class Inverse(Pairs):

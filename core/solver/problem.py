@@ -13,14 +13,12 @@ from sheetfit.core.solver.whitening import Scaling, Whitening
 # for. A column that others match as closely as that is redundant; for y, the fit is perfect.
 BLUR = 5e-15
 _BLOCK_CELLS = 32_000
+_SHORT = 512  # rows
 
 
-def unbuffer() -> None:
-    """Until the enclosing np.errstate ends, NumPy broadcasts along a block's rows in place.
-
-    It would copy rows shorter than its buffer together first, which takes twice as long.
-    """
-    np.setbufsize(512)
+def cached_rows(width: int) -> int:
+    """So many that a block, and what is made of it, stay in the processor's cache."""
+    return max(_BLOCK_CELLS // 2 // width, 256)
 
 
 class NotFiniteError(SheetfitError):
@@ -68,14 +66,15 @@ class Problem(NamedTuple):
     def width(self) -> int:
         return self.constant + int(self.x.shape[1]) + 1
 
-    def largest(self) -> Floats:
-        """Each column's largest size; 1 for a column of zeros."""
-        largest = np.zeros(self.width)
+    def extents(self) -> tuple[Floats, Floats]:
+        """Each column's largest size (1 for a column of zeros), and its sum of squares."""
+        largest, sizes = np.zeros((2, self.width))
         for _, block in self.blocks(max(_BLOCK_CELLS // self.width, 64), self.width > 64):
-            largest = np.maximum(largest, np.abs(block).max(axis=1))
+            sizes += np.vecdot(block, block)
+            largest = np.maximum(largest, np.abs(block, out=block).max(axis=1))
         if not np.isfinite(largest).all():
             raise NotFiniteError
-        return np.where(largest, largest, 1)
+        return np.where(largest, largest, 1), sizes
 
     def noise(self) -> float:
         """The whitened sum of squares of an error of 1 in each row."""
@@ -110,6 +109,10 @@ class Problem(NamedTuple):
     def blocks(self, rows: int, by_row: bool = False) -> Iterator[tuple[slice, Floats]]:
         """All columns, transposed, `rows` at a time, in one buffer whose x and y may be changed."""
         x, y, constant, _, _ = self
+        if len(y) > _SHORT:
+            # To broadcast, NumPy would first copy rows that are shorter than its buffer together,
+            # which takes twice as long. This holds until the caller's np.errstate ends.
+            np.setbufsize(_SHORT)
         buffer = np.empty((self.width, min(rows, len(y))), order="F" if by_row else "C")
         buffer[0] = 1
         for start in range(0, len(y), rows):

@@ -11,20 +11,21 @@ from sheetfit.core.arrays import Floats, Integers, Mask
 from sheetfit.core.solver.blur import Blur
 from sheetfit.core.solver.elimination import Elimination, cholesky, to_decimals
 from sheetfit.core.solver.fast import SUSPECT, Start, leftovers
-from sheetfit.core.solver.pairs import Inverse, Pairs
+from sheetfit.core.solver.pairs import Inverse, Pairs, pairs
 from sheetfit.core.solver.problem import BLUR, Problem
 from sheetfit.core.solver.sliced import MOST_CUTS, Combiner, bits_of_a_cut
 from sheetfit.core.solver.solution import Solution
-from sheetfit.core.solver.whitening import Scaling, whiten_exactly
+from sheetfit.core.solver.whitening import Whitening, whiten_exactly
 
 _FEW = 16  # columns or rows, up to which Decimals are quicker
-_FEW_WEIGHTED = 4_000  # or numbers, if each must first be weighted in double-double
+_FEW_WHITENED = 4_000  # or numbers, if each must first be whitened in double-double
 _MOST_UNKNOWN = 8  # columns of unknown size that are given all digits, to spare a rough pass
 _SAMPLE = 6  # rows for each column, in a rough first pass
 _MOST_PASSES = 16
-_BLOCK_CELLS, _FEWEST_ROWS = 24_000, 384
+_BLOCK_CELLS, _FEWEST_ROWS = 20_000, 384
 _RANGE = 1e60  # of values whose squares and weights stay far inside doubles
 _ROUNDING = 2.0**-53
+_MOST_CANCELLED = 100.0  # of a sum of squares, by whitening in doubles
 _MOST_GAIN = 4.0  # of columns that are nearly orthogonal
 
 # What rounding may take, as a share of a sum of squares:
@@ -40,8 +41,15 @@ def suits(problem: Problem) -> bool:
     """Where columns far outnumber rows, Decimals need no whole Gram matrix."""
     n, width = len(problem.y), problem.width
     if min(n, width) <= _FEW:
-        return isinstance(problem.whitening, Scaling) and n * width > _FEW_WEIGHTED
+        return n > _FEW and bool(problem.whitening) and n * width > _FEW_WHITENED
     return width <= max(8 * n, 2000)
+
+
+def resume(problem: Problem, plain: Solution) -> Start:
+    """What makes the plain columns orthogonal mostly leaves the whitened ones nearly so."""
+    weights, _, pivots, kept, _ = plain.elimination
+    left = np.abs(pivots.astype(float)) * (problem.noise() / len(problem.y))
+    return Start(pairs(weights, ...)[0], problem.constant * problem.y.mean(), left, kept)
 
 
 def refine(problem: Problem, start: Start, plain: Solution | None) -> Solution | None:
@@ -49,20 +57,20 @@ def refine(problem: Problem, start: Start, plain: Solution | None) -> Solution |
 
     Given whitening, `plain` says what is redundant. Weights can do without, if all is kept.
     """
-    n, width, largest = len(problem.y), problem.width, problem.largest()
+    n, width = len(problem.y), problem.width
+    largest, sizes = problem.extents()
     if not ((largest > 1 / _RANGE) & (largest < _RANGE)).all():
         return None
-    rows = _Rows(problem, largest, plain)
+    rows = _Rows(problem, largest, sizes, plain)
     high, low, left, kept = start.weights.copy(), np.zeros((width, width)), start.left, start.kept
-    high[0] -= start.shift @ high
     errors, floors = np.zeros(width), rows.floors(high, left)
     for attempt in range(_MOST_PASSES):
         unknown = ~kept & ~rows.redundant & (left > np.maximum(floors, errors / _SLIGHT))
         rough = unknown.sum() > _MOST_UNKNOWN
         cuts, errors = rows.cuts(high, left * _ROUGH if rough else rows.allowed(left, floors, kept))
         stride = max(n // (_SAMPLE * width), 1) if rough and not attempt else 1
-        gram, overlaps = rows.gram(Combiner(high, low, largest, cuts), start.shift[-1], stride)
-        least = np.max([floors, errors / _SLIGHT, gram.diagonal() * SUSPECT], axis=0)
+        gram, overlaps = rows.gram(Combiner(high, low, largest, cuts), start.centre, stride)
+        least = np.maximum(np.maximum(floors, errors / _SLIGHT), gram.diagonal() * SUSPECT)
         step = cholesky(gram, np.where(rows.redundant, np.inf, least), n)
 
         kept, left, finest = step.kept, leftovers(gram, step), cuts == MOST_CUTS
@@ -74,14 +82,14 @@ def refine(problem: Problem, start: Start, plain: Solution | None) -> Solution |
         independent = (left > floors) & (terms <= _MOST_GAIN * left)
         matched = rows.redundant | (np.cumsum(kept) == n) | (left + errors <= floors)
         matched &= terms * _ROUGH <= np.maximum(floors, left)
-        if (stale := np.triu(high, 1)[~kept].any(axis=0)).any():
+        if step.rank < width and (stale := np.triu(high, 1)[~kept].any(axis=0)).any():
             # These lean on a column that has turned out to be redundant, so they start afresh.
             high[:, stale], low[:, stale] = np.identity(width)[:, stale], 0
             left[stale], kept = np.inf, kept & ~stale
             floors = rows.floors(high, left)
         elif stride == 1 and (precise & np.where(kept, independent, matched)).all():
             overlaps = overlaps @ step.weights
-            overlaps[0] += start.shift[-1] * step.pivots[0]
+            overlaps[0] += start.centre * step.pivots[0]
             # What is left of a redundant column also tells how far its weights can be trusted.
             doubts = np.abs(step.pivots) + 25 * errors + terms * _FINE
             step = step._replace(pivots=np.where(kept, step.pivots, doubts))
@@ -92,13 +100,15 @@ def refine(problem: Problem, start: Start, plain: Solution | None) -> Solution |
 class _Rows:
     """The data, as combinations of the columns see them. Sums of squares are whitened."""
 
-    def __init__(self, problem: Problem, largest: Floats, plain: Solution | None) -> None:
-        x, y, constant, products, _ = self._problem = problem
+    def __init__(
+        self, problem: Problem, largest: Floats, sizes: Floats, plain: Solution | None
+    ) -> None:
+        _, y, _, products, _ = self._problem = problem
         self._remainders = products.remainders() if products else None
-        sizes = np.r_[[len(y)] * constant, np.einsum("ij,ij->j", x, x), y @ y]
         self._largest = largest * (sizes > 0)
         self._blur = Blur(problem, largest, sizes / largest**2)
         self._unit = problem.noise()
+        self._shrinks = 4.0 ** (-bits_of_a_cut(len(sizes)) * np.arange(MOST_CUTS + 1)[:, None])
         self._shares = np.full(len(sizes), self._unit / len(y))
         self.redundant = np.zeros(len(sizes), bool)  # as far as that is known beforehand
         if plain:  # weights may leave next to nothing of a column, and it is no more redundant
@@ -123,33 +133,41 @@ class _Rows:
     def cuts(self, weights: Floats, allowed: Floats) -> tuple[Integers, Floats]:
         """How many each combination needs, and the sum of squares of the errors that they leave."""
         squares = (weights * self._largest[:, None]) ** 2 * (self._unit * _ROUNDING**2)
-        shrinks = 4.0 ** (-bits_of_a_cut(len(squares)) * np.arange(1, MOST_CUTS + 1))
-        as_large_as_any = squares.max(axis=0) * np.arange(1, len(squares) + 1)
-        errors = np.vstack([squares.sum(axis=0), np.outer(shrinks, as_large_as_any)])
+        places = np.arange(len(squares))
+        errors = self._shrinks * (squares.max(axis=0) * (places + 1))  # each as large as any
+        errors[0] = squares.sum(axis=0)
         cuts = (errors[:-1] > allowed).sum(axis=0)
-        return cuts, np.choose(cuts, errors)
+        return cuts, errors[cuts, places]
 
     def gram(self, combiner: Combiner, centre: float, stride: int) -> tuple[Floats, Floats]:
         """Of the combinations; and their products with y less its `centre`."""
         problem, remainders = self._problem.thinned(stride), self._remainders
-        rows, whitening = max(_BLOCK_CELLS // problem.width, _FEWEST_ROWS), problem.whitening
+        whitening = problem.whitening
         if whitening and whitening.correlated:
-            rows, stride = len(problem.y), 1
+            columns = self._decorrelated(combiner, whitening)
+            return columns @ columns.T, columns @ whitening.apply(problem.y - centre)
         remainders = None if remainders is None else remainders[::stride]
         gram, overlaps = np.zeros((problem.width,) * 2), np.zeros(problem.width)
-        for part, block in problem.blocks(rows):
-            lost, y = problem.lost(remainders, part), block[-1] - centre
-            if whitening and whitening.correlated:  # which cancels further digits
-                columns = whiten_exactly(whitening, *combiner.pairs(block, lost))[0]
-                y = whitening.apply(y)
-            else:
-                columns = combiner.rounded(block, lost)
-                if whitening:
-                    columns *= whitening.diagonal[part]
-                    y *= whitening.diagonal[part]
+        for part, block in problem.blocks(max(_BLOCK_CELLS // problem.width, _FEWEST_ROWS)):
+            columns = combiner.rounded(block, problem.lost(remainders, part))
+            y = block[-1] - centre
+            if whitening:
+                columns *= whitening.diagonal[part]
+                y *= whitening.diagonal[part]
             gram += columns @ columns.T
             overlaps += columns @ y
         return gram * stride, overlaps
+
+    def _decorrelated(self, combiner: Combiner, whitening: Whitening) -> Floats:
+        """In double-double for the combinations so smooth that further digits cancel."""
+        problem, remainders = self._problem, self._remainders
+        columns = combiner.of(problem, remainders)
+        noise = np.vecdot(columns, columns) * (self._unit / len(problem.y))
+        columns = whitening.apply(columns)
+        if (smooth := noise > _MOST_CANCELLED * np.vecdot(columns, columns)).any():
+            high, low = combiner.pairs(problem.whole(), problem.lost(remainders, slice(None)))
+            columns[smooth] = whiten_exactly(whitening, high[smooth], low[smooth])[0]
+        return columns
 
 
 def _followed(
@@ -158,8 +176,10 @@ def _followed(
     """The weights, times those of a further step."""
     scales = np.ldexp(1.0, np.frexp(largest)[1])
     terms = np.ascontiguousarray(high.T) * scales
-    cuts = np.r_[cuts[:-1], cuts[-1] + 1]  # an error in the weights of y moves all its rows alike
-    combiner = Combiner(step.weights, None, np.abs(terms).max(axis=1), cuts)
+    cuts = cuts.copy()
+    cuts[-1] += 1  # an error in the weights of y moves all its rows alike
+    alike = int(cuts.max()) if len(cuts) <= _FEW else cuts  # which takes fewer calls
+    combiner = Combiner(step.weights, None, np.abs(terms).max(axis=1), alike)
     high, low = combiner.pairs(terms, np.ascontiguousarray(low.T) * scales if low.any() else None)
     return (high / scales).T, (low / scales).T
 
@@ -172,16 +192,16 @@ def _solution(
     largest: Floats,
     cuts: Integers,
 ) -> Solution:
-    n, kept, pivots = len(problem.y), step.kept[:-1], step.pivots[:-1][step.kept[:-1]]
-    df = n - len(pivots)
-    sigma = float(step.pivots[-1] / df) ** 0.5 if step.kept[-1] else 0.0
-    high = weights.parts[0]
+    kept, high = step.kept[:-1], weights.parts[0]
     coefficients = 0.0 - high[:-1, -1]
-    spreads = high[:-1, :-1][:, kept] ** 2 @ (1 / pivots)
-    if not sigma:
+    if not step.kept[-1]:
+        spreads = high[:-1, :-1][:, kept] ** 2 @ (1 / step.pivots[:-1][kept])
         coefficients[coefficients**2 < _NOTHING * problem.noise() * largest[-1] ** 2 * spreads] = 0
     loadings = Inverse(weights, np.sqrt(step.pivots))
     found = Elimination(weights, loadings, to_decimals(step.pivots), step.kept, step.rank)
-    of_y = np.r_[np.where(kept, overlaps[:-1] / step.pivots[:-1], 0), 1]
-    rest = np.zeros(problem.width), found, problem.whitening, to_decimals(of_y), cuts
-    return Solution(n, problem.constant, df, coefficients, sigma * np.sqrt(spreads), sigma, *rest)
+    solution = Solution(problem, np.zeros(problem.width), coefficients, found, cuts)
+    # The passes have these, which spares inverting the weights.
+    solution.y_loadings = to_decimals(
+        np.append(np.where(kept, overlaps[:-1] / step.pivots[:-1], 0), 1)
+    )
+    return solution

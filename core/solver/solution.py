@@ -2,6 +2,7 @@
 
 import math
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +10,12 @@ import numpy as np
 from sheetfit.core import double_double
 from sheetfit.core.arrays import Floats, Integers, Mask
 from sheetfit.core.solver.elimination import Elimination, Matrix, many_digits
-from sheetfit.core.solver.pairs import pairs
-from sheetfit.core.solver.problem import BLUR, Problem, Products, unbuffer
+from sheetfit.core.solver.pairs import Pairs, pairs
+from sheetfit.core.solver.problem import BLUR, Problem, Products, cached_rows
 from sheetfit.core.solver.sliced import Combiner
-from sheetfit.core.solver.whitening import Whitening
 
-_BLOCK_CELLS = 16_000
 _BAND = 24  # combinations that are formed together, sparing the zeros of a triangle
+_LAST_DIGITS = 24  # of steps in which nothing cancels, just before rounding
 _Y = slice(-1, None)
 
 
@@ -25,43 +25,59 @@ class _Weights(NamedTuple):
     cuts: int = 0
 
 
-class Solution(NamedTuple):
-    """Arrays follow the columns: the constant (if any), then x. A redundant column has zeros."""
+class Solution:
+    """Arrays follow the columns: the constant (if any), then x. A redundant column has zeros.
 
-    n: int
-    constant: bool
-    df_residual: int
-    coefficients: Floats
-    std_errors: Floats
-    sigma: float
-    shift: Floats  # taken from the columns before they were eliminated
-    elimination: Elimination  # of the constant, x and y; in doubles or in Decimals
-    whitening: Whitening | None  # applied to the shifted columns
-    y_loadings: Matrix  # the last column of the loadings, to the digits of a double at least
-    cuts: Integers | None = None  # that each column's weights need, if they are exact
+    Statistics are worked out in the elimination's own kind of number, and rounded last.
+    """
 
-    @classmethod
-    def of(
-        cls, problem: Problem, shift: Floats, coefficients: Floats, found: Elimination
-    ) -> "Solution":
-        """Everything is worked out in the elimination's own kind of number, and rounded last."""
-        n, constant = len(problem.y), problem.constant
-        weights, scales = found.weights[:-1, :-1], found.pivots[:-1]
-        if found.rank < len(found.kept):
-            weights, scales = weights[:, found.kept[:-1]], scales[found.kept[:-1]]
-        df, residual = n - len(scales), found.pivots.item(-1)
-        variance = residual / df if found.kept[-1] else Decimal(0)
+    def __init__(
+        self,
+        problem: Problem,
+        shift: Floats,  # taken from the columns before they were eliminated
+        coefficients: Floats,
+        elimination: Elimination,  # of the constant, x and y
+        cuts: Integers | None = None,  # that each column's weights need, if they are exact
+    ) -> None:
+        self.n, self.constant, self.whitening = len(problem.y), problem.constant, problem.whitening
+        self.shift, self.coefficients, self.elimination = shift, coefficients, elimination
+        self.perfect = not elimination.kept[-1]  # nothing is left of y but the data's rounding
+        self.df_residual = self.n - elimination.rank + (not self.perfect)
+        self.cuts = cuts
+
+    @property
+    def sigma(self) -> float:
+        if self.perfect:
+            return 0.0
+        if not self.elimination.exact:
+            return math.sqrt(self._variance())
+        with many_digits(_LAST_DIGITS):
+            return float(self._variance().sqrt())
+
+    @property
+    def std_errors(self) -> Floats:
+        weights, _, pivots, kept, rank = found = self.elimination
+        if self.perfect:
+            return np.zeros(len(self.coefficients))
+        used: Any = slice(-1) if rank == len(kept) else np.flatnonzero(kept[:-1])
+        if isinstance(weights, Pairs):  # nothing cancels here, and its values are in range
+            weights, pivots = weights.parts[0], pivots.astype(float)
+        elif found.exact:
+            with many_digits(_LAST_DIGITS):
+                shares = self._variance() / pivots[used]
+                return np.asarray(np.sqrt(weights[:-1, used] ** 2 @ shares + Decimal(0)), float)
+        weights = weights[:-1, used]
         squares = weights * weights
-        if found.exact:
-            errors = np.sqrt(squares.dot(variance / scales) + Decimal(0)).astype(float)
-            sigma = float(variance.sqrt())
-        else:
-            if constant:
-                intercept = weights[0] - shift[:-1].dot(weights)
-                squares[0] = intercept * intercept
-            errors, sigma = np.sqrt(squares.dot(variance / scales)), math.sqrt(variance)
-        rest = shift, found, problem.whitening, found.loadings[:, -1]
-        return cls(n, constant, df, coefficients, errors, sigma, *rest)
+        if self.constant:
+            intercept = weights[0] - self.shift[:-1].dot(weights)
+            squares[0] = intercept * intercept
+        errors: Floats = np.sqrt(squares.dot(pivots.item(-1) / self.df_residual / pivots[used]))
+        return errors
+
+    @cached_property
+    def y_loadings(self) -> Matrix:
+        """The last column of the loadings, to the digits of a double at least."""
+        return np.asarray(self.elimination.loadings[:, -1])
 
     @property
     def ss_regression(self) -> float:
@@ -91,11 +107,6 @@ class Solution(NamedTuple):
     @property
     def kept(self) -> Mask:
         return self.elimination.kept[:-1]
-
-    @property
-    def perfect(self) -> bool:
-        """Nothing is left of y but the rounding of the data."""
-        return not self.elimination.kept[-1]
 
     @property
     def df_model(self) -> int:
@@ -158,6 +169,9 @@ class Solution(NamedTuple):
             lengths = np.sqrt(pivots[:-1][self.kept] / pivots[-1] * self.df_residual)
             return np.asarray(self.y_loadings[:-1][self.kept] * lengths, float)
 
+    def _variance(self) -> Any:
+        return self.elimination.pivots.item(-1) / self.df_residual
+
     def _weights(self, columns: Any) -> _Weights:
         weights, index = self.elimination.weights, (slice(None), columns)
         if self.cuts is None:
@@ -173,7 +187,7 @@ class Solution(NamedTuple):
         high, low, cuts = self._weights(used)
         if low is None:
             return _Weights(high / np.sqrt(pivots[used]))
-        with many_digits():
+        with many_digits(_LAST_DIGITS):
             scales = (1 / np.sqrt(pivots[used])).astype(float)
         return _Weights(*double_double.multiply(high, low, scales, 0.0), cuts)
 
@@ -192,18 +206,15 @@ class Solution(NamedTuple):
         self, x: Floats, y: Floats, remainders: Floats | None, weights: _Weights
     ) -> Floats:
         """([1, x, y] - shift) @ weights, which are some columns of an upper triangle."""
-        unbuffer()
-        high, low, cuts = weights
-        problem, result = Problem(x, y, self.constant), np.empty((high.shape[1], len(y)))
-        blocks = problem.blocks(max(_BLOCK_CELLS // len(high), 256))
-        if low is None:
-            for part, block in blocks:
-                block -= self.shift[:, None]
-                for start in range(0, len(result), _BAND):
-                    band, end = slice(start, start + _BAND), start + _BAND + len(high) - len(result)
-                    np.matmul(high[:end, band].T, block[:end], out=result[band, part])
-            return result.T
-        combiner = Combiner(high, low, 1 / np.abs(high).max(axis=1, initial=0), cuts)
-        for part, block in blocks:
-            result[:, part] = combiner.rounded(block, problem.lost(remainders, part))
+        (high, low, cuts), problem = weights, Problem(x, y, self.constant)
+        if low is not None:
+            sizes = 1 / np.abs(high).max(axis=1, initial=0)
+            return Combiner(high, low, sizes, cuts).of(problem, remainders).T
+        width, count = high.shape
+        result = np.empty((count, len(y)))
+        for part, block in problem.blocks(cached_rows(width)):
+            block -= self.shift[:, None]
+            for start in range(0, count, _BAND):
+                band, end = slice(start, start + _BAND), start + _BAND + width - count
+                np.matmul(high[:end, band].T, block[:end], out=result[band, part])
         return result.T

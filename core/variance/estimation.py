@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from sheetfit.core.design.structure import Structure
 from sheetfit.core.errors import SheetfitError, option
 from sheetfit.core.solver import Products, Solution, solve
 from sheetfit.core.solver.sandwich import Sandwich
-from sheetfit.core.solver.whitening import Scaling, Unmixing, Whitening
+from sheetfit.core.solver.whitening import Scaling, Unmixing
 from sheetfit.core.variance.ar1 import Timeline
 from sheetfit.core.variance.method import ESTIMATED, Method
 from sheetfit.core.variance.scores import order_of, sandwich
@@ -82,23 +83,24 @@ def estimate(
     if method is ORDINARY.method and structure.weights is structure.covariance is None:
         return solve(x, y, constant=constant, products=products), ORDINARY
 
-    def solved(whitening: Whitening | None) -> Solution:
-        return solve(x, y, constant=constant, products=products, whitening=whitening)
-
-    weights, function, phi = structure.weights, None, None
+    solved = partial(solve, x, y, constant=constant, products=products)
+    weights, function, phi, plain = structure.weights, None, None, None
     if method.estimates_weights:
-        function, weights = _variance_function(solved(None), x, y, products)
+        plain = solved()
+        function, weights = _variance_function(plain, x, y, products)
     notes = list(_notes(structure, function))
     if structure.covariance is not None:
-        solution = solved(_unmixing(structure.covariance))
+        solution = solved(whitening=_unmixing(structure.covariance))
+    elif weights is not None:
+        solution = solved(whitening=Scaling(np.sqrt(weights)), plain=plain)
     else:
-        solution = solved(None if weights is None else Scaling(np.sqrt(weights)))
+        solution = plain = solved()
     if method.ar1:
         _check_residuals(solution, option("ar1", method.ar1))
         timeline = Timeline(structure.times, len(y))
         columns = solution.orthonormal(x, solution.remainders(products), y)
         phi = timeline.most_likely(columns, restricted=method.ar1 == "reml")
-        solution = solved(timeline.whitening(phi, weights))
+        solution = solved(whitening=timeline.whitening(phi, weights), plain=plain)
         notes += [
             f"Fitted by generalised least squares with AR(1) errors, {order_of(structure)}: "
             f"neighbours correlate at {phi:.6g}, by {method.ar1.upper()}.",

@@ -128,8 +128,8 @@ def test_the_gram_matrix_is_exact_where_a_few_values_need_more_slices(n):
     problem = Problem(x, y, True, Products(np.identity(2, int), lambda: lost))
     fractions = np.frompyfunc(Fraction, 1, 1)
     columns = np.c_[[1] * n, fractions(x) + fractions(lost), fractions(y)]
-    with many_digits(500):
-        gram = exact_gram(problem, problem.largest())
+    with many_digits(500), np.errstate():
+        gram = exact_gram(problem, problem.extents()[0])
     assert (fractions(gram) == columns.T @ columns).all()
 
 

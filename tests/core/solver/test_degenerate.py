@@ -2,6 +2,8 @@
 
 import decimal
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -40,7 +42,7 @@ def test_the_later_of_redundant_columns_is_dropped(seed, n, offset, kind):
     assert solution.kept.tolist() == [True, True, True, False, True]
     assert (solution.coefficients[3], solution.std_errors[3]) == (0, 0)
     assert (solution.df_model, solution.df_residual) == (3, n - 4)
-    rest = solution._replace(
+    rest = SimpleNamespace(
         coefficients=np.delete(solution.coefficients, 3),
         std_errors=np.delete(solution.std_errors, 3),
     )

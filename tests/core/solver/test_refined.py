@@ -1,6 +1,7 @@
 """Fits too wide for Decimals and too ill-conditioned for doubles, against rational arithmetic."""
 
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -94,7 +95,7 @@ def test_redundant_columns_among_ill_conditioned_ones():
     solution = refined(solve(whole, y))
     assert np.flatnonzero(~solution.kept).tolist() == [7, 8, K + 3]
     kept = solution.kept
-    rest = solution._replace(
+    rest = SimpleNamespace(
         coefficients=solution.coefficients[kept], std_errors=solution.std_errors[kept]
     )
     assert digits(rest, exact_fit(x, y)) >= 12
