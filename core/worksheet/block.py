@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -15,6 +16,7 @@ from sheetfit.core.table.dates import day_zero
 from sheetfit.core.table.places import spelt
 from sheetfit.core.table.split import is_blank
 from sheetfit.core.worksheet.headers import is_footnote
+from sheetfit.core.worksheet.packing import Packed
 from sheetfit.core.worksheet.ranges import Range
 
 _ROWS_SEARCHED = 30  # for a header, not counting blank ones
@@ -33,6 +35,10 @@ class Block:
                 raise SheetfitError(f"{each.area or 'An argument'} is empty; check the ranges.")
         self.height = max(heights)
         _check_heights(ranges, self.height)
+
+    @cached_property
+    def packed(self) -> list[Packed]:
+        return [Packed(each.cut(0, self.height)) for each in self.ranges]
 
     def row(self, index: int) -> list[Cell]:
         return [cell for each in self.ranges for cell in each.row(index)]
@@ -60,9 +66,9 @@ class Block:
         """Those without a header are named "" for now."""
         top = 0 if header is None else header + 1
         columns = []
-        for each in self.ranges:
+        for each, packed in zip(self.ranges, self.packed, strict=True):
             heads = [None] * each.width if header is None else each.row(header)
-            for place, cells in enumerate(each.columns(top, self.height)):
+            for place, cells in enumerate(packed.columns(top, self.height)):
                 head, area = heads[place], each.area
                 if place in each.date_columns:
                     cells = _dated(cells, each.date1904)

@@ -1,18 +1,11 @@
 """What a worksheet function is given: values, and ranges of cells as Excel's Value2 holds them."""
 
-import io
-import math
-import struct
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
-from itertools import chain, compress, starmap
-from operator import itemgetter
+from itertools import chain
 from typing import Any, TypeAlias
 
-import numpy as np
-
-from sheetfit.core.arrays import Floats
 from sheetfit.core.cells import Area, Cell, CellError
 from sheetfit.core.errors import UsageError
 
@@ -32,8 +25,7 @@ ERROR_CODES = {
     2049: "#FIELD!",
     2050: "#CALC!",
 }
-_ERROR_BASE = -2146828288
-_NUMERIC = {float, type(None)}
+ERROR_BASE = -2146828288
 
 
 class Omitted(Enum):
@@ -64,21 +56,17 @@ class Range:
         return len(self.rows[0]) if self.rows else 0
 
     def row(self, index: int) -> list[Cell]:
-        return self._with_errors(self.rows[index])
+        return self.with_errors(self.rows[index])
 
     def cells(self) -> list[Cell]:
-        return self._with_errors(chain.from_iterable(self.rows))
+        return self.with_errors(chain.from_iterable(self.rows))
 
-    def columns(self, start: int = 0, stop: int | None = None) -> list[Floats | list[Cell]]:
-        """Of some rows. A column of numbers and a few blanks is an array, with NaN for a blank."""
-        rows = self.rows[start:stop]
-        arrays = _numeric_columns(rows) if rows else {}
-        return [
-            arrays[place] if place in arrays else self._with_errors(map(itemgetter(place), rows))
-            for place in range(self.width)
-        ]
+    def cut(self, start: int, stop: int) -> "Range":
+        area = self.area
+        area = area and replace(area, top=area.top + start, bottom=area.top + stop - 1)
+        return replace(self, rows=self.rows[start:stop], area=area)
 
-    def _with_errors(self, cells: Iterable[Any]) -> list[Cell]:
+    def with_errors(self, cells: Iterable[Any]) -> list[Cell]:
         found = list(cells)
         if self.ints_are_errors and int in map(type, found):
             return [error_of(cell) if type(cell) is int else cell for cell in found]
@@ -90,7 +78,7 @@ Value: TypeAlias = Cell | Range | tuple[Range, ...] | Omitted
 
 def error_of(number: int) -> CellError:
     """The error cell that COM delivers as this int."""
-    return CellError(ERROR_CODES.get(number - _ERROR_BASE, "#VALUE!"))
+    return CellError(ERROR_CODES.get(number - ERROR_BASE, "#VALUE!"))
 
 
 def areas_of(value: Value) -> tuple[Range, ...]:
@@ -116,32 +104,3 @@ def check_side_by_side(ranges: Sequence[Range]) -> None:
                     f"{lower} is below {upper}, but areas must stand side by side; "
                     "join them with VSTACK."
                 )
-
-
-def _numeric_columns(rows: Sequence[Sequence[Cell]]) -> dict[int, Floats]:
-    """By place. Packing whole rows reads memory in order, and so takes half of NumPy's time."""
-    tried = [float in map(type, first) for first in zip(*rows[:10], strict=True)]
-    if not (places := list(compress(range(len(tried)), tried))):
-        return {}
-    layout = struct.Struct(f"{len(places)}d")
-    pack, packed = layout.pack, io.BytesIO(bytes(layout.size * len(rows)))
-    picked = places if len(places) > 1 else [slice(places[0], places[0] + 1)]  # to get a tuple
-    remaining = iter(rows) if all(tried) else map(itemgetter(*picked), rows)
-    spoilt: set[int] = set()
-    for _ in range(10 + len(rows) // 20):
-        try:
-            packed.writelines(starmap(pack, remaining))
-            break
-        except struct.error:  # the rows so far are kept, and the next try starts after this one
-            odd = rows[packed.tell() // layout.size]
-            spoilt |= {place for place in places if type(odd[place]) not in _NUMERIC}
-            packed.write(pack(*(odd[p] if type(odd[p]) is float else math.nan for p in places)))
-    else:  # with so many odd rows, this way is the slower
-        return {}
-    numbers = np.frombuffer(packed.getvalue()).reshape(len(rows), -1)
-    # TRUE, FALSE and the ints that stand for errors are packed as numbers too.
-    doubtful = (numbers == 0) | (numbers == 1) | (numbers < _ERROR_BASE + 2**16)
-    for place in compress(places, doubtful.any(axis=0).tolist()):
-        if not _NUMERIC.issuperset(map(type, map(itemgetter(place), rows))):
-            spoilt.add(place)
-    return {p: column for p, column in zip(places, numbers.T, strict=True) if p not in spoilt}

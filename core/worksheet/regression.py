@@ -144,6 +144,8 @@ def _residuals(fitted: Fitted, show: str | None) -> Cells:
     )
 
     def row_for_row(values: Any) -> Any:
+        if len(values) == len(rows):
+            return values
         column = np.full(len(rows), np.nan)
         column[model.design.positions] = values
         return column

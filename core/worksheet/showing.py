@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sheetfit.core.account import Account
 from sheetfit.core.cells import Cell, CellError
@@ -75,17 +76,24 @@ def with_account(cells: Cells, account: Account | None) -> Cells:
 def _rows(columns: list[Any]) -> Cells:
     if not columns or len(columns[0]) <= _FEW_ROWS:
         return [[*map(as_cell, row)] for row in zip(*(c.tolist() for c in columns), strict=True)]
-    numeric = [each.dtype.kind in "fiu" for each in columns]
-    blank = np.zeros(len(columns[0]))
-    numbers = np.array([c if n else blank for c, n in zip(columns, numeric, strict=True)], float)
-    rows: Cells = numbers.T.tolist()
+    return list(map(list, zip(*map(_cells, columns), strict=True)))
+
+
+def _cells(column: NDArray[Any]) -> Iterable[Cell]:
+    """As `as_cell` makes them, which most numbers and texts can do without."""
+    if column.dtype.kind not in "fiu":
+        values = column.tolist()
+        plain = set(map(type, values)) == {str} and 2 * max(map(len, values)) <= _LONGEST
+        return values if plain else map(as_cell, values)
+    numbers = np.asarray(column, float)
     sizes = np.abs(numbers)
-    usual = ((sizes >= _SMALLEST) & (sizes < math.inf)) | (sizes == 0)
-    for place, column in enumerate(columns):
-        odd = np.flatnonzero(~(usual[place] & numeric[place]))
-        for row, value in zip(odd.tolist(), column[odd].tolist(), strict=True):
-            rows[row][place] = as_cell(value)
-    return rows
+    odd = np.flatnonzero(~(((sizes >= _SMALLEST) & (sizes < math.inf)) | (sizes == 0))).tolist()
+    if not odd:
+        return numbers.data  # floats that are made row by row also lie so in memory
+    cells: list[Any] = numbers.tolist()
+    for row in odd:
+        cells[row] = as_cell(cells[row])
+    return cells
 
 
 def _units(text: str) -> bytes:

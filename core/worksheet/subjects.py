@@ -65,13 +65,14 @@ def fitted(first: Value, others: Sequence[Value], settings: Settings) -> Fitted:
         check_side_by_side(group)
     formulas = [_formulas(group) for group in groups]
     if all(formulas):
-        texts = [text for each in formulas for text in each]
-        make = partial(_by_formulas, areas_of(first), texts, shared)
+        block = _block(areas_of(first))
+        make = partial(_by_formulas, block, [text for each in formulas for text in each], shared)
     elif any(formulas):
         raise UsageError("Give all the models as formulas, or all as x ranges.")
     else:
-        make = partial(_by_ranges, areas_of(first), groups, shared)
-    return FITS.get(make.args, make)
+        block, widths, in_rows = _y_and_x(areas_of(first), groups)
+        make = partial(_by_ranges, block, widths, in_rows, shared)
+    return FITS.get(([each.content for each in block.packed], make.args[1:]), make)
 
 
 def one_fitted(first: Value, second: Value, settings: Settings) -> Fitted:
@@ -103,9 +104,7 @@ def _formulas(ranges: tuple[Range, ...]) -> list[str]:
     return texts if len(texts) == len(cells) else []
 
 
-def _by_formulas(ranges: tuple[Range, ...], texts: list[str], settings: Settings) -> Fitted:
-    _check_not_error(ranges)
-    block = Block(ranges)
+def _by_formulas(block: Block, texts: list[str], settings: Settings) -> Fitted:
     block.leave_off_footnotes()
     header = block.settle_header(header_named_in(block.first_rows, texts[0]), settings["labels"])
     if header is None and settings["labels"] is None:
@@ -117,18 +116,22 @@ def _by_formulas(ranges: tuple[Range, ...], texts: list[str], settings: Settings
     return _fit(formulas, table, settings, in_rows=False)
 
 
-def _by_ranges(y: tuple[Range, ...], groups: list[tuple[Range, ...]], settings: Settings) -> Fitted:
+def _y_and_x(y: Sequence[Range], groups: list[tuple[Range, ...]]) -> tuple[Block, list[int], bool]:
+    """As one block, with the width of each model's x, and whether the variables were rows."""
     ranges = [*y, *(each for group in groups for each in group)]
-    _check_not_error(ranges)
     widths = [sum(each.width for each in group) for group in groups]
     if in_rows := len(y) == 1 and len(y[0].rows) == 1 < y[0].width:
         ranges = list(map(turned, ranges))
         widths = [sum(len(each.rows) for each in group) for group in groups]
-    block = Block(ranges)
+    block = _block(ranges)
     if len(y) > 1 or ranges[0].width > 1:
         raise UsageError(
             'y must be one column; after a whole table, give a model such as "Score ~ Hours".'
         )
+    return block, widths, in_rows
+
+
+def _by_ranges(block: Block, widths: list[int], in_rows: bool, settings: Settings) -> Fitted:
     block.leave_off_footnotes()
     response, *predictors = block.columns(
         block.settle_header(header_over(block.first_rows, [0]), settings["labels"])
@@ -159,11 +162,12 @@ def _fit(formulas: list[Formula], table: Table, settings: Settings, *, in_rows: 
     )
 
 
-def _check_not_error(ranges: Sequence[Range]) -> None:
+def _block(ranges: Sequence[Range]) -> Block:
     """A broken reference or a failed formula arrives as a single error in place of a range."""
     for each in ranges:
         if len(each.rows) == each.width == 1:
             filled_cells("for the data", each)
+    return Block(ranges)
 
 
 def _named(found: list[RawColumn]) -> list[RawColumn]:

@@ -15,6 +15,7 @@ from sheetfit.core.excel.arguments import read
 from sheetfit.core.names import name_key
 from sheetfit.core.table.places import spelt
 from sheetfit.core.worksheet.function import Argument, Function
+from sheetfit.core.worksheet.packing import Packed
 from sheetfit.core.worksheet.ranges import OMITTED, Range, Value, areas_of, check_side_by_side
 from sheetfit.core.worksheet.settings import filled_cells
 from sheetfit.core.worksheet.showing import NOT_AVAILABLE, TOO_LARGE, Cells
@@ -99,7 +100,7 @@ def _plain(value: Value) -> Any:
     check_side_by_side(ranges)
     if len({len(each.rows) for each in ranges}) > 1:
         raise ExcelError("#REF!", "The areas differ in height; give each the same rows.")
-    columns = [column for each in ranges for column in each.columns()]
+    columns = [column for each in ranges for column in Packed(each).columns()]
     if columns and all(isinstance(each, np.ndarray) for each in columns):
         return np.ascontiguousarray(np.array(columns).T)
     return np.array(columns, object).T

@@ -1,10 +1,8 @@
 """Whole columns for the functions that keep Excel's rules, and so want nothing but numbers."""
 
-from dataclasses import replace
-
 from sheetfit.core.worksheet.block import Block
 from sheetfit.core.worksheet.headers import header_over
-from sheetfit.core.worksheet.ranges import Range, Value, areas_of
+from sheetfit.core.worksheet.ranges import Value, areas_of
 
 
 def data_within(*values: Value) -> list[Value]:
@@ -22,11 +20,5 @@ def data_within(*values: Value) -> list[Value]:
     if header is None or not all(isinstance(cell, str | None) for cell in block.row(header)):
         header = -1
     top = next((index for index, _ in block.first_rows() if index > header), max(header, 0))
-    groups = (tuple(_rows(each, top, block.height) for each in areas_of(v)) for v in values)
+    groups = (tuple(each.cut(top, block.height) for each in areas_of(v)) for v in values)
     return [group or value for group, value in zip(groups, values, strict=True)]
-
-
-def _rows(given: Range, start: int, stop: int) -> Range:
-    area = given.area
-    area = area and replace(area, top=area.top + start, bottom=area.top + stop - 1)
-    return replace(given, rows=given.rows[start:stop], area=area)

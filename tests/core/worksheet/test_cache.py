@@ -1,6 +1,7 @@
 from sheetfit.core.catalogue import resampling
 from sheetfit.core.worksheet import Range, subjects
 from sheetfit.core.worksheet.cache import Cache, digest
+from sheetfit.core.worksheet.packing import Packed
 from sheetfit.core.worksheet.subjects import FITS
 from tests.core.worksheet.sheets import CLASS, cells, changed, on_sheet
 
@@ -59,6 +60,19 @@ def test_the_key_goes_by_type_and_content_but_not_by_identity():
     assert len({digest([each]) for each in (1.0, 1, True, "1", None)}) == 5
     text = "Night"
     assert digest([text, text]) == digest([text, "".join(text)])
+
+
+def test_ranges_that_differ_in_one_cell_have_different_keys():
+    others = 1.0, True, 0.0, False, None, "", "1", "a", -2146826246, -2146826246.0, 2.5 + 1e-15
+    rows = [("y", "x", "g"), *[(2.5, 2.5, "b")] * 99]
+    variants = [rows] + [
+        [*rows[:row], (*rows[row][:place], cell, *rows[row][place + 1 :]), *rows[row + 1 :]]
+        for row in (0, 1, 50, 99)
+        for place in range(3)
+        for cell in others
+    ]
+    keys = {digest(Packed(Range(each, ints_are_errors=True)).content) for each in variants}
+    assert len(keys) == len(variants)
 
 
 def test_the_least_recently_used_go_once_the_bound_is_passed():

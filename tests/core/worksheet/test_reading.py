@@ -12,6 +12,7 @@ import sheetfit as sf
 from sheetfit.core.cells import CellError
 from sheetfit.core.table import serial
 from sheetfit.core.worksheet import FUNCTIONS, OMITTED, Range, call
+from sheetfit.core.worksheet.packing import Packed
 from tests.core.worksheet.sheets import CLASS, cells, changed, failure, on_sheet, y_and_x
 from tests.samples import STUDY, rows_of
 
@@ -141,10 +142,11 @@ GRIDS = st.integers(1, 4).flatmap(
 
 
 @settings(max_examples=200, deadline=None, derandomize=True)
-@given(GRIDS)
-def test_columns_hold_exactly_the_cells(rows):
-    columns = Range(rows, ints_are_errors=True).columns()
-    for column, expected in zip(columns, zip(*rows, strict=True), strict=True):
+@given(GRIDS, st.sampled_from([0, 1, 50]), st.integers(0, 5))
+def test_columns_hold_exactly_the_cells(rows, numbers_below, start):
+    start, rows = start % len(rows), rows + [[3.5] * len(rows[0])] * numbers_below
+    columns = Packed(Range(rows, ints_are_errors=True)).columns(start)
+    for column, expected in zip(columns, zip(*rows[start:], strict=True), strict=True):
         if isinstance(column, np.ndarray):
             column = [None if math.isnan(each) else each for each in column.tolist()]
         expected = [CellError("#N/A") if type(each) is int else each for each in expected]
