@@ -21,6 +21,11 @@ class Moments(NamedTuple):
     scaled: Floats
     exponents: Integers | None = None
 
+    @property
+    def constant(self) -> list[int]:
+        """The columns that never vary."""
+        return [i for i, squares in enumerate(self.scaled.diagonal().tolist()) if squares == 0]
+
     def products(self, divisor: float = 1) -> Floats:
         """Centred sums of squares and products; over n or n - 1 they are the covariances."""
         if self.exponents is None:
@@ -29,12 +34,12 @@ class Moments(NamedTuple):
             exponents = self.exponents[:, None] + self.exponents
             return np.asarray(np.ldexp(self.scaled / divisor, exponents))
 
+    @np.errstate(invalid="ignore")
     def correlations(self) -> Floats:
         """Pearson's r of each pair of columns, NaN where either is constant."""
         squares = self.scaled.diagonal()
-        with np.errstate(invalid="ignore"):
-            r: Floats = self.scaled / np.sqrt(squares[:, None] * squares)
-        return np.minimum(np.maximum(r, -1), 1)
+        r: Floats = self.scaled / np.sqrt(squares[:, None] * squares)
+        return np.minimum(np.maximum(r, -1.0), 1.0)
 
 
 @np.errstate(all="ignore")
@@ -44,7 +49,8 @@ def moments(columns: Sequence[Floats]) -> Moments | None:
     if n == 0:
         return None
     products = _centred(columns)
-    if all(_SMALL < square < _LARGE for square in products.diagonal().tolist()):
+    squares = products.diagonal().tolist()
+    if min(squares) > _SMALL and sum(squares) < _LARGE:  # a NaN would show in the sum
         return Moments(n, products)
     largest = np.array([max(column.max(), -column.min()) for column in columns])
     if not np.isfinite(largest).all():
@@ -56,34 +62,37 @@ def moments(columns: Sequence[Floats]) -> Moments | None:
 def _centred(columns: Sequence[Floats]) -> Floats:
     """Sum about a guess at the means, and once more if the guess proves poor."""
     n = len(columns[0])
-    whole, step = n < _SAMPLE_ROWS, 1 + n // _SAMPLE_ROWS
+    whole, step = n < _SAMPLE_ROWS or n * len(columns) <= _BLOCK_ROWS, 1 + n // _SAMPLE_ROWS
     sample = np.array(columns if whole else [column[::step] for column in columns])
-    means = (sample.dot(_ONES[: sample.shape[1]]) / sample.shape[1])[:, None]
+    ones = _ONES[: sample.shape[1]]
+    means = sample.dot(ones) / len(ones)
     for _ in range(2):
-        sums, products = _sums(sample - means) if whole else _sums_about(means, columns)
-        drift = sums[:, None] / n
-        excess = drift * sums
+        if whole:
+            deviations = sample - means[:, None]
+            sums, products = deviations.dot(ones), deviations.dot(deviations.T)
+        else:
+            sums, products = _sums_about(means, columns)
+        excess = sums[:, None] * sums / n
         products -= excess
         if True not in (excess > products).diagonal().tolist():
             break
-        means += drift
+        means += sums / n
     return np.asarray(products)
 
 
-def _sums_about(centres: Floats, columns: Sequence[Floats]) -> tuple[Any, Any]:
-    """Of the deviations from `centres`, a cache-sized block at a time."""
-    n, sums, products = len(columns[0]), 0.0, 0.0
-    buffer = np.empty((len(columns), min(n, _BLOCK_ROWS)))
-    lines = list(zip(columns, centres.ravel().tolist(), buffer, strict=True))
+def _sums_about(centres: Floats, columns: Sequence[Floats]) -> tuple[Floats, Floats]:
+    """The sums and products of the deviations from `centres`, a cache-sized block at a time."""
+    n, k = len(columns[0]), len(columns)
+    # A row of ones gives the sums. BLAS is quickest with dot products for a few rows, and else
+    # with rows in fours.
+    few = k <= 5
+    buffer = np.empty((k + 1 if few else k + 4 - k % 4, min(n, _BLOCK_ROWS)))
+    buffer[k:] = 1
+    lines = list(zip(columns, centres.tolist(), buffer, strict=False))
+    total: Any = 0.0
     for start in range(0, n, _BLOCK_ROWS):
         for column, centre, line in lines:
             np.subtract(column[start : start + _BLOCK_ROWS], centre, line[: n - start])
-        own_sums, own_products = _sums(buffer[:, : n - start])
-        sums, products = sums + own_sums, products + own_products
-    return sums, products
-
-
-def _sums(block: Floats) -> tuple[Any, Any]:
-    """The rows' sums and products. For a few rows, dot products are several times the quicker."""
-    products = np.vecdot(block[:, None], block) if len(block) <= 5 else block @ block.T
-    return block @ _ONES[: block.shape[1]], products
+        block = buffer[:, : n - start]
+        total += np.vecdot(block[:k, None], block) if few else block @ block.T
+    return total[:k, k], total[:k, :k]

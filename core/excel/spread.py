@@ -20,13 +20,15 @@ def devsq(*values: Any) -> float:
     >>> devsq([1, 2, "n/a"], 3)
     2.0
     """
-    names = ["values"] if len(values) == 1 else [f"values[{i}]" for i in range(len(values))]
-    arguments = list(map(read, names, values))
-    spread = moments([arguments[0].numbers.ravel()]) if len(arguments) == 1 else None
+    if len(values) == 1:
+        arguments = [read("values", values[0])]
+        spread = moments([arguments[0].numbers.ravel()])
+    else:
+        arguments, spread = [read(f"values[{i}]", each) for i, each in enumerate(values)], None
     spread = spread or moments([np.concatenate([[], *map(_counted, arguments)])])
     if spread is None:
         raise ExcelError("#NUM!", "There is no number among the values; give at least one.")
-    return float(result(spread.products()[0, 0]))
+    return float(result(spread.products().item()))
 
 
 def _counted(argument: Argument) -> Floats:
@@ -84,9 +86,7 @@ def _moments(first: Argument, second: Argument, fewest: int) -> Moments:
 
 def _correlation(first: Argument, second: Argument) -> float:
     pairs = _moments(first, second, fewest=2)
-    for argument, squares in zip((first, second), pairs.scaled.diagonal().tolist(), strict=True):
-        if squares == 0:
-            raise ExcelError(
-                "#DIV/0!", f"{argument.name} is the same in every pair; it must vary to correlate."
-            )
+    for i in pairs.constant:
+        name = (first, second)[i].name
+        raise ExcelError("#DIV/0!", f"{name} is the same in every pair; it must vary to correlate.")
     return float(pairs.correlations()[0, 1])

@@ -84,6 +84,6 @@ def _sum_and_mean(terms: Floats, n: Any) -> tuple[Any, Any, Any, Any]:
     part = terms + anchor
     part -= anchor
     high = np.einsum("i...->...", part)  # quicker than sum, and these are exact in any order
-    low = np.subtract(terms, part, out=part).sum(axis=0)
+    low = np.einsum("i...->...", np.subtract(terms, part, out=part))
     coarse = (high / n + anchor) - anchor
     return *add(high, low), *add(coarse, ((high - n * coarse) + low) / n)
