@@ -1,20 +1,38 @@
 """The account that goes with every result: which rows it rests on, and what was done to them."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable
+from itertools import chain
+from operator import itemgetter
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from sheetfit.core.table import Remark
+
+class Remark(NamedTuple):
+    """Why a row was left out, or how a cell was understood. `cell` may be a run of cells."""
+
+    row: int
+    cell: str
+    reason: str
+
+
+def by_row(*parts: Iterable[Remark]) -> tuple[Remark, ...]:
+    """The remarks of all the parts, in the order of their rows."""
+    return tuple(sorted(chain(*parts), key=itemgetter(0)))
 
 
 class Account(NamedTuple):
     used: int
-    excluded: tuple["Remark", ...] = ()
-    converted: tuple["Remark", ...] = ()
+    excluded: tuple[Remark, ...] = ()
+    converted: tuple[Remark, ...] = ()
     notes: tuple[str, ...] = ()
 
     @property
     def left_out(self) -> int:
         return len({remark.row for remark in self.excluded})
+
+    @property
+    def example(self) -> str:
+        """The first that was left out, as an aside in a message."""
+        return "".join(f" ({each.cell}: {each.reason})" for each in self.excluded[:1])
 
     @property
     def summary(self) -> str:

@@ -2,12 +2,13 @@
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial, reduce
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from sheetfit.core.account import Account
+from sheetfit.core.account import Account, by_row
 from sheetfit.core.arrays import Floats
 from sheetfit.core.columns import Columns
 from sheetfit.core.design import Coding, Design, build_design
@@ -26,8 +27,8 @@ from sheetfit.core.table.containers import is_list
 def design_matrix(fit: Fit) -> ResultTable:
     """`row`, y, the predictors' columns, and the `reason` why a row was left out, if it was."""
     design = fit.design
-    columns = [(design.response, design.y), *zip(design.names, design.x.T, strict=True)]
-    return _row_for_row("Design matrix", [(design, columns)], fit.notes, fit.account)
+    headers, columns = (design.response, *design.names), (design.y, *design.x.T)
+    return _row_for_row("Design matrix", headers, [(design, columns)], fit.notes, fit.account)
 
 
 def dummies(
@@ -62,21 +63,21 @@ def dummies(
             if chosen.names or name in levels or isinstance(error, UsageError):
                 raise
             notes.append(f"Not coded: {error}")
-        check_size(len(table), sum(len(each.names) for each in designs))
+        check_size(len(table), sum(each.x.shape[1] for each in designs))
     if not designs:
         message = "There is no category to code; if one is held as numbers, name its column."
         raise SheetfitError(" ".join([message, *notes[:3]]))
 
     excluded = _merged(each.excluded for each in designs)
-    complete = np.bincount(np.concatenate([each.positions for each in designs])) == len(designs)
+    complete = reduce(partial(np.intersect1d, assume_unique=True), (d.positions for d in designs))
     account = Account(
-        int(complete.sum()),
+        len(complete),
         excluded,
         _merged(each.converted for each in designs),
         tuple(dict.fromkeys(note for each in designs for note in each.notes)),
     )
-    blocks = [(each, list(zip(each.names, each.x.T, strict=True))) for each in designs]
-    return _row_for_row("Dummy columns", blocks, notes, account)
+    headers, blocks = chain(*(d.names for d in designs)), [(each, each.x.T) for each in designs]
+    return _row_for_row("Dummy columns", headers, blocks, notes, account)
 
 
 def _categories(table: Table, wanted: Container[str]) -> tuple[Sequence[str], list[str]]:
@@ -97,12 +98,13 @@ def _coded(table: Table, name: str, coding: Coding, levels: Mapping[str, object]
 
 
 def _merged(remarks: Iterable[Sequence[Remark]]) -> tuple[Remark, ...]:
-    return tuple(sorted(dict.fromkeys(chain(*remarks)), key=lambda remark: remark.row))
+    return by_row(dict.fromkeys(chain(*remarks)))
 
 
 def _row_for_row(
     title: str,
-    blocks: Sequence[tuple[Design, Sequence[tuple[str, Floats]]]],
+    headers: Iterable[str],
+    blocks: Sequence[tuple[Design, Iterable[Floats]]],
     notes: Sequence[str],
     account: Account,
 ) -> ResultTable:
@@ -111,15 +113,17 @@ def _row_for_row(
     top = int(some.rows[0] - some.positions[0])
     ends = [design.rows[-1] for design, _ in blocks] + [each.row for each in account.excluded]
     rows = np.arange(top, max(ends) + 1)
-    reasons = np.array([""], object).repeat(len(rows))
+    reasons = np.broadcast_to(np.array("", object), len(rows))
+    if account.excluded:
+        reasons = reasons.copy()
     for row, cell, reason in account.excluded:
         reasons[row - top] += f"{'; ' * bool(reasons[row - top])}{cell}: {reason}"
     coded = []
     for design, columns in blocks:
-        for _, values in columns:
+        for values in columns:
             coded.append(values if len(values) == len(rows) else np.full(len(rows), np.nan))
             if coded[-1] is not values:
                 coded[-1][design.positions] = values
-    names = distinct(["row", "reason", *(name for _, each in blocks for name, _ in each)])[2:]
+    names = distinct(["row", "reason", *headers])[2:]
     table = {"row": rows, **dict(zip(names, coded, strict=True)), "reason": reasons}
     return ResultTable(title, table, notes, account, verbatim=set(names))

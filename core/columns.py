@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from sheetfit.core.account import Account
+from sheetfit.core.account import Account, by_row
 from sheetfit.core.arrays import Floats
 from sheetfit.core.errors import SheetfitError, UsageError
 from sheetfit.core.names import find_name, listing
@@ -120,12 +120,11 @@ def complete_numbers(columns: Columns) -> tuple[tuple[str, ...], list[Floats], A
     records = columns.table.read(names, as_numbers=set(names))
     numbers = cast(list[Numbers], list(records.columns.values()))
     used, gaps = records.complete()
-    excluded = sorted([*records.excluded, *gaps], key=lambda remark: remark.row)
-    size = int(np.count_nonzero(used))
-    if not size:
-        example = "".join(f" ({each.cell}: {each.reason})" for each in excluded[:1])
+    excluded, notes = by_row(records.excluded, gaps), (*records.notes, *notes)
+    account = Account(int(np.count_nonzero(used)), excluded, records.converted, notes)
+    if not account.used:
         raise SheetfitError(
-            f"No row has a number in all of {listing(names)}{example}; choose other columns."
+            f"No row has a number in all of {listing(names)}{account.example}; "
+            "choose other columns."
         )
-    account = Account(size, tuple(excluded), records.converted, (*records.notes, *notes))
     return names, [each.values[used] for each in numbers], account

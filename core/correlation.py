@@ -18,6 +18,7 @@ from sheetfit.core.names import listing
 from sheetfit.core.results import ResultTable
 from sheetfit.core.solver import solve
 from sheetfit.core.solver.elimination import many_digits
+from sheetfit.core.table.places import spelt
 
 MOST_COLUMNS = 1_000  # half a million pairs
 _NEARLY_PERFECT = 1e-3  # a smaller 1 - r² has lost digits that p needs
@@ -62,23 +63,33 @@ class Correlations(ResultTable):
         """`unexplained` is 1 - r², and `df` is that of the t test."""
         level = confidence_level(confidence)
         places = np.arange(len(r))
-        first, second = pairs = np.nonzero(places[:, None] < places)
-        lower, upper = _fisher_interval(r[pairs], df, level)
-        names = np.array(sample.names, object)
+        first, second = np.nonzero(places[:, None] < places)
+        names, each_r = np.array(sample.names, object), r[first, second]
         columns = {
             "first": names[first],
             "second": names[second],
             "n": np.full(len(first), sample.account.used),
-            "r": r[pairs],
-            "p": _p(r[pairs], unexplained[pairs], df),
-            "lower": lower,
-            "upper": upper,
+            "r": each_r,
+            "p": _p(each_r, unexplained[first, second], df),
+            **_fisher_interval(each_r, df, level),
         }
         heading = f"{title}s, with {level * 100:g}% intervals"
         super().__init__(heading, columns, notes, sample.account)
-        headers = distinct(["column", *sample.names])
-        square = dict(zip(headers, [names, *r], strict=True))
-        self.matrix = ResultTable(f"{title} matrix", square, notes, sample.account, {*headers[1:]})
+        self.matrix = square(f"{title} matrix", "column", sample.names, r, notes, sample.account)
+
+
+def square(
+    title: str,
+    corner: str,
+    labels: Sequence[str | float],
+    values: Floats,
+    notes: Sequence[str],
+    account: Account,
+) -> ResultTable:
+    """A row and a column for each variable."""
+    headers = distinct([corner, *[each if type(each) is str else spelt(each) for each in labels]])
+    columns = dict(zip(headers, [np.array(labels, object), *values], strict=True))
+    return ResultTable(title, columns, notes, account, verbatim=set(headers[1:]))
 
 
 def correlation(
@@ -104,16 +115,17 @@ def pearson(sample: Sample, confidence: float) -> Correlations:
     assert found is not None
     r = found.correlations()
     unexplained = (1 - r) * (1 + r)
-    close = [(i, j) for i, j in np.argwhere(unexplained < _NEARLY_PERFECT).tolist() if i < j]
+    close = unexplained < _NEARLY_PERFECT
+    close.flat[:: len(r) + 1] = False
     # With many rows, p is below the smallest double however 1 - r² is rounded.
-    if close and _p(np.ones(1), np.full(1, _NEARLY_PERFECT), df)[0] > 0:
-        for i, j in close:
+    if np.count_nonzero(close) and _p(np.ones(1), np.full(1, _NEARLY_PERFECT), df)[0] > 0:
+        for i, j in np.argwhere(np.triu(close)).tolist():
             line = solve(sample.values[i][:, None], sample.values[j])
             unexplained[i, j] = 0 if line.perfect else df / (df + line.f)
             if line.df_model and not np.isnan(line.r_squared):
                 r[i, j] = r[j, i] = np.copysign(np.sqrt(line.r_squared), r[i, j])
     notes = _too_few_rows(sample, df, "")
-    if flat := [sample.names[each] for each in np.flatnonzero(np.isnan(r.diagonal()))]:
+    if flat := [sample.names[each] for each in found.constant]:
         notes.append(f"The same in every row used, and so without correlations: {listing(flat)}.")
     return Correlations("Correlation", sample, r, unexplained, df, confidence, notes)
 
@@ -150,11 +162,11 @@ def _p(r: Floats, unexplained: Floats, df: int) -> Floats:
         return np.asarray(t_two_tailed(r * np.sqrt(df / unexplained), df))
 
 
-def _fisher_interval(r: Floats, df: int, confidence: float) -> tuple[Floats, Floats]:
+def _fisher_interval(r: Floats, df: int, confidence: float) -> dict[str, Floats]:
     margin = -scipy.special.ndtri((1 - confidence) / 2) / np.sqrt(df - 1) if df > 1 else np.nan
     with np.errstate(divide="ignore"):
         z = np.arctanh(r)
-    return np.tanh(z - margin), np.tanh(z + margin)
+    return {"lower": np.tanh(z - margin), "upper": np.tanh(z + margin)}
 
 
 def _too_few_rows(sample: Sample, df: int, kind: str) -> list[str]:

@@ -7,16 +7,10 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from sheetfit.core.account import Remark as Remark
+from sheetfit.core.account import by_row
 from sheetfit.core.arrays import Floats, Integers, Mask
 from sheetfit.core.cells import Area, Cell
-
-
-class Remark(NamedTuple):
-    """Why a row was left out, or how a cell was understood. `cell` may be a run of cells."""
-
-    row: int
-    cell: str
-    reason: str
 
 
 @dataclass(frozen=True)
@@ -101,10 +95,11 @@ class Records:
         fields = zip(self.rows[lacking].tolist(), cells, reasons, strict=True)
         return list(map(tuple.__new__, repeat(Remark), fields))  # twice as quick as Remark()
 
-    def complete(self) -> tuple[Mask, list[Remark]]:
+    def complete(self) -> tuple[Mask, tuple[Remark, ...]]:
         """The rows that have a value in every column, and the first gap in each of the others."""
         complete, gaps = np.ones(len(self.rows), bool), []
         for name, column in self.columns.items():
-            gaps += self.gaps(name, lacking := column.missing & complete)
-            complete &= ~lacking
-        return complete, gaps
+            if np.count_nonzero(lacking := column.missing & complete):
+                gaps.append(self.gaps(name, lacking))
+                complete &= ~lacking
+        return complete, by_row(*gaps)

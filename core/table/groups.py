@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sheetfit.core.account import Account
+from sheetfit.core.account import Account, by_row
 from sheetfit.core.arrays import Integers
 from sheetfit.core.errors import SheetfitError
 from sheetfit.core.names import listing
@@ -32,8 +32,8 @@ def divide(table: Table, by: Sequence[str]) -> tuple[list[Group], Account]:
     """The groups in the order of their levels, and the account of the rows that are in none."""
     records = table.read(by, as_labels=by)
     columns = [each for each in records.columns.values() if isinstance(each, Labels)]
-    named, gaps = records.complete()
-    gaps = [each._replace(reason=f"in no group: {each.reason}") for each in gaps]
+    named, lacking = records.complete()
+    gaps = [each._replace(reason=f"in no group: {each.reason}") for each in lacking]
     indices = np.flatnonzero(named)
     codes = np.column_stack([each.codes[indices] for each in columns])
     keys, inverse, sizes = np.unique(codes, axis=0, return_inverse=True, return_counts=True)
@@ -48,7 +48,7 @@ def divide(table: Table, by: Sequence[str]) -> tuple[list[Group], Account]:
         )
         for key, own in zip(keys.tolist(), members, strict=True)
     ]
-    excluded = tuple(sorted([*records.excluded, *gaps]))
+    excluded = by_row(records.excluded, gaps)
     return groups, Account(len(indices), excluded, records.converted, records.notes)
 
 

@@ -105,8 +105,8 @@ class Meanings:
 
     def cell(self, row: int) -> Cell:
         numbers, codes = self.split.numbers, self.split.codes
-        if codes is not None and codes[row] >= 0:
-            return self.split.others[int(codes[row])]
+        if codes is not None and (code := codes.item(row)) >= 0:
+            return self.split.others[int(code)]
         assert numbers is not None
         return float(numbers[row])
 
@@ -115,9 +115,8 @@ class Meanings:
         return int(np.isin(self.row_kinds, kinds).argmax())
 
     def why_missing(self, row: int) -> str:
-        if not (kind := self.row_kinds.item(row)):  # quicker than a look at Kind.BLANK
+        if (cell := self.cell(row)) is None or (kind := self.row_kinds.item(row)) == Kind.BLANK:
             return "blank"
-        cell = self.cell(row)
         if kind == Kind.ERROR:
             return "infinite" if isinstance(cell, float) else f"error {str(cell).strip()}"
         if kind == Kind.DECLARED_MISSING:

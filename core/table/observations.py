@@ -121,11 +121,11 @@ def _blank_rows(source: Source, used: dict[int, Meanings]) -> list[int]:
     """The rows with nothing in any column."""
     if not used or any(Kind.BLANK not in each.present for each in used.values()):
         return []
-    blank = np.logical_and.reduce([each.row_kinds == Kind.BLANK for each in used.values()])
-    rows = np.flatnonzero(blank)
+    rows = np.flatnonzero(next(iter(used.values())).row_kinds == Kind.BLANK)
     for number, cells in enumerate(source.cells):
-        if len(rows) and number not in used:
-            rows = rows[split(pick(cells, rows)).where(is_blank)]
+        if len(rows):
+            here = used[number].split.take(rows) if number in used else split(pick(cells, rows))
+            rows = rows[here.where(is_blank)]
     return list(rows.tolist())
 
 

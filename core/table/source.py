@@ -1,6 +1,7 @@
 """A table's raw cells with all that is known about them, and what each of them means."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
 
@@ -18,18 +19,17 @@ from sheetfit.core.table.split import Split, holds_only_numbers, pick, split, un
 _SAMPLE = 200
 
 
+@dataclass(eq=False)
 class Source:
-    def __init__(
-        self,
-        columns: Sequence[RawColumn],
-        rules: ReadingRules,
-        hidden_rows: Collection[int],
-        date1904: bool,
-        all_text: bool,
-        decimal_hint: Mark | None,
-    ) -> None:
-        self.columns, self.rules, self.hidden_rows = columns, rules, hidden_rows
-        self.date1904, self.all_text, self.decimal_hint = date1904, all_text, decimal_hint
+    columns: Sequence[RawColumn]
+    rules: ReadingRules
+    hidden_rows: Collection[int]
+    date1904: bool
+    all_text: bool
+    decimal_hint: Mark | None
+
+    def __post_init__(self) -> None:
+        columns = self.columns
         self.cells = [unwrapped(column.cells) for column in columns]
         self.size = len(self.cells[0]) if columns else 0
         for column, cells in zip(columns, self.cells, strict=True):
@@ -40,12 +40,6 @@ class Source:
                 )
         self.first_area = columns[0].area if columns else None
         self.first_row = self.first_area.top if self.first_area else 1
-        self._one_sheet = len({column.area.sheet for column in columns if column.area}) == 1
-
-    def under(self, rules: ReadingRules) -> "Source":
-        return Source(
-            self.columns, rules, self.hidden_rows, self.date1904, self.all_text, self.decimal_hint
-        )
 
     def places(self, number: int, positions: Integers) -> Places:
         """Addresses name their sheet only if the table's columns stand on several."""
@@ -78,6 +72,10 @@ class Source:
     def sample(self, number: int) -> Meanings:
         """The first cells of a column, to see what it is like without reading it all."""
         return glance(self.cells[number][:_SAMPLE])
+
+    @cached_property
+    def _one_sheet(self) -> bool:
+        return len({column.area.sheet for column in self.columns if column.area}) == 1
 
     @cached_property
     def _mark(self) -> Mark | None:

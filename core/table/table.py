@@ -1,5 +1,6 @@
 """A table of raw columns, each read when it is asked for."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
@@ -64,7 +65,7 @@ class Table:
     def under(self, rules: ReadingRules) -> "Table":
         """The same cells, to be read by other rules."""
         table = copy(self)
-        table.rules, table.source = rules, self.source.under(rules)
+        table.rules, table.source = rules, replace(self.source, rules=rules)
         return table
 
     @property
@@ -94,14 +95,17 @@ class Table:
 
     def clean_numbers(self, names: Sequence[str]) -> list[Floats] | None:
         """Arrays of finite numbers, uncopied, if no cell needs reading and no row is in doubt."""
-        source = self.source
-        cells = [source.cells[self.number_of(name)] for name in names]
-        if self.rules.missing or len(source.hidden_rows) or not all(map(is_plain_array, cells)):
+        source, columns = self.source, []
+        if self.rules.missing or len(source.hidden_rows) or not source.size:
             return None
-        columns = [np.ascontiguousarray(each, float) for each in cells]
-        if not (len(self) and all(np.vdot(each, each) < np.inf for each in columns)):
-            return None
-        return None if find_suspects(source.cells, {}, columns, np.arange(len(self))) else columns
+        for name in names:
+            if not is_plain_array(cells := source.cells[self.number_of(name)]):
+                return None
+            columns.append(values := np.ascontiguousarray(cells, float))
+            if not math.isfinite(np.vdot(values, values)):
+                return None
+        suspects = find_suspects(source.cells, {}, columns, np.arange(source.size))
+        return None if suspects else columns
 
     def read_every_row(self, name: str, wanted: Wanted, *, words: bool) -> Reading:
         """One column, with no search for totals. Without `words`, a word is a missing value."""
@@ -121,9 +125,7 @@ class Table:
         return describe(self.source, len(self.columns))
 
     def number_of(self, name: str) -> int:
-        if name not in self._numbers:
-            name = find_name(name, self.names, "column")
-        twins = self._numbers[name]
+        twins = self._numbers.get(name) or self._numbers[find_name(name, self.names, "column")]
         if len(twins) == 1:
             return twins[0]
         where = " and ".join(
@@ -132,4 +134,5 @@ class Table:
             else f"column {i + 1}"
             for i in twins[:2]
         )
-        raise SheetfitError(f"The header {quoted(name)} stands in both {where}; rename one.")
+        header = quoted(self.names[twins[0]])
+        raise SheetfitError(f"The header {header} stands in both {where}; rename one.")

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
-from sheetfit.core.account import Account, count
+from sheetfit.core.account import Account, by_row, count
 from sheetfit.core.arrays import Floats, Integers, Mask
 from sheetfit.core.columns import Columns, numeric_names
 from sheetfit.core.errors import SheetfitError
 from sheetfit.core.names import listing
-from sheetfit.core.table import Labels, Numbers, RawColumn, Records, Remark
+from sheetfit.core.table import Labels, Numbers, Records, Remark, Table
 from sheetfit.core.table.places import spelt
-from sheetfit.core.table.split import is_blank, split, unwrapped
+from sheetfit.core.table.split import is_blank, split
 from sheetfit.core.toolpak.margins import label_column, passed_over
 
 Label: TypeAlias = str | float
@@ -66,9 +66,7 @@ class Block:
         if self.row_names is None or self.row_names.codes[index] < 0:
             return f"Row {index + 1}"
         cell = self.cells[self.row_names.name][self.records.positions[index]]
-        return (
-            float(cell) if _is_number(cell) else self.row_names.levels[self.row_names.codes[index]]
-        )
+        return _label(cell, self.row_names.levels[self.row_names.codes[index]])
 
     def row_labels(self) -> list[Label]:
         if self.row_names is None:
@@ -84,8 +82,8 @@ class Block:
         return Remark(int(self.records.rows[row]), numbers.cell(row), numbers.why_missing(row))
 
     def tally(self, used: int, gaps: Sequence[Remark], notes: Sequence[str] = ()) -> Tally:
-        excluded = sorted([*self.account.excluded, *gaps], key=lambda remark: remark.row)
-        return Tally(used, tuple(excluded), self.account.converted, (*self.account.notes, *notes))
+        _, excluded, converted, own_notes = self.account
+        return Tally(used, by_row(excluded, gaps), converted, (*own_notes, *notes))
 
 
 def read_block(
@@ -110,29 +108,25 @@ def read_block(
     for each in numbers:
         if not _SMALLEST < np.vdot(each.values, each.values) < _LARGEST:  # quick to clear most
             _check_size(each)
-    raw = {each.name: each for each in table.columns}
-    cells = {name: unwrapped(raw[name].cells) for name in records.columns}
+    cells = {name: table.source.cells[table.number_of(name)] for name in records.columns}
     row_names = None if label is None else cast(Labels, records.columns[label])
-    headers = column_labels([raw[each.name] for each in numbers], unnamed)
+    headers = column_labels(table, [each.name for each in numbers], unnamed)
     excluded = _before_the_end(records.excluded, records.rows)
     account = Account(len(records.rows), excluded, records.converted, (*records.notes, *notes))
     return Block(numbers, headers, row_names, records, cells, account)
 
 
-def column_labels(columns: Sequence[RawColumn], unnamed: str = "Column {}") -> list[Label]:
+def column_labels(table: Table, names: Sequence[str], unnamed: str = "Column {}") -> list[Label]:
     """As the ToolPak has them: a number stays a number, and a column with no header is counted."""
+    headers = {each.name: each.header for each in table.columns}
     return [
-        unnamed.format(place)
-        if is_blank(each.header)
-        else float(cast(float, each.header))
-        if _is_number(each.header)
-        else each.name
-        for place, each in enumerate(columns, 1)
+        unnamed.format(place) if is_blank(headers[name]) else _label(headers[name], name)
+        for place, name in enumerate(names, 1)
     ]
 
 
-def _is_number(cell: object) -> bool:
-    return not isinstance(cell, str | bool) and isinstance(cell, Real)
+def _label(cell: Any, name: str) -> Label:
+    return name if isinstance(cell, (str, bool)) or not isinstance(cell, Real) else float(cell)
 
 
 def _before_the_end(excluded: tuple[Remark, ...], rows: Integers) -> tuple[Remark, ...]:

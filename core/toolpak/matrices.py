@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from sheetfit.core.account import Account
-from sheetfit.core.arrays import Floats
 from sheetfit.core.columns import Columns, as_columns, complete_numbers
-from sheetfit.core.design.coding import distinct
+from sheetfit.core.correlation import square
 from sheetfit.core.errors import SheetfitError, option
 from sheetfit.core.moments import Moments, moments
 from sheetfit.core.names import listing
@@ -29,10 +28,11 @@ def toolpak_correlation(
     """Pearson's r of each pair of variables, over the observations that all of them have."""
     names, found, account = _moments(as_columns(data, columns, rules, labels, by_rows), by_rows)
     r = found.correlations()
-    constant = [spelt(names[i]) for i in np.flatnonzero(np.isnan(r.diagonal())).tolist()]
-    np.fill_diagonal(r, 1)
-    notes = [f"There is no correlation with what never varies: {listing(constant)}."]
-    return _square("Correlation", names, r, notes if constant else [], account)
+    r.flat[:: len(r) + 1] = 1
+    notes = []
+    if constant := [spelt(names[i]) for i in found.constant]:
+        notes.append(f"There is no correlation with what never varies: {listing(constant)}.")
+    return square("Correlation", "variable", names, r, notes, account)
 
 
 def covariance(
@@ -46,7 +46,7 @@ def covariance(
     """Population covariances, over the observations that all the variables have."""
     names, found, account = _moments(as_columns(data, columns, rules, labels, by_rows), by_rows)
     note = f"As in COVARIANCE.P, sums of products are divided by n = {found.n:,}, not by n - 1."
-    return _square("Covariance", names, found.products(found.n), [note], account)
+    return square("Covariance", "variable", names, found.products(found.n), [note], account)
 
 
 def _moments(subject: Columns, by_rows: bool) -> tuple[list[Label], Moments, Account]:
@@ -58,18 +58,16 @@ def _moments(subject: Columns, by_rows: bool) -> tuple[list[Label], Moments, Acc
         )
     found = moments(values)
     if found is None or found.n < 2:
-        example = "".join(f" ({each.cell}: {each.reason})" for each in account.excluded[:1])
         raise SheetfitError(
-            f"Fewer than two observations are complete{example}; add more, or check whether "
-            f"{option('by_rows')} suits the layout."
+            f"Fewer than two observations are complete{account.example}; add more, or check "
+            f"whether {option('by_rows')} suits the layout."
         )
     return names, found, account
 
 
 def _columns(subject: Columns) -> Groups:
     names, values, account = complete_numbers(subject)
-    raw = {each.name: each for each in subject.table.columns}
-    return Groups(column_labels([raw[name] for name in names]), values, account)
+    return Groups(column_labels(subject.table, names), values, account)
 
 
 def _rows(subject: Columns) -> Groups:
@@ -81,12 +79,3 @@ def _rows(subject: Columns) -> Groups:
     gaps = [each._replace(reason=f"{each.reason}, so its whole column") for each in gaps]
     complete = matrix[:, ~lacking]
     return Groups(block.row_labels(), list(complete), block.tally(complete.size, gaps))
-
-
-def _square(
-    title: str, names: list[Label], values: Floats, notes: list[str], account: Account
-) -> ResultTable:
-    """A row and a column for each variable."""
-    headers = distinct(["variable", *map(spelt, names)])
-    columns = dict(zip(headers, [np.array(names, object), *values], strict=True))
-    return ResultTable(title, columns, notes, account, verbatim=set(headers[1:]))
