@@ -16,6 +16,7 @@ def run() -> None:
     except KeyboardInterrupt:  # before there is a `main` to answer it
         sys.exit(130)
     gc.freeze()
+    gc.set_threshold(100_000)  # a search walks every long column of cells
     gc.enable()
     sys.exit(main())
 

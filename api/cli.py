@@ -55,14 +55,14 @@ def _options(arguments: Sequence[str]) -> dict[str, Any]:
         near = [each for each in commands if name in each] or get_close_matches(name, commands)
         mend = f'did you mean "{near[0]}"?' if near else '"sheetfit --help" lists them.'
         raise UsageError(f'There is no command "{name}"; {mend}')
-    options, strays = _parser().parse_known_args(arguments)
+    options, strays = _parser(arguments).parse_known_args(arguments)
     if strays:
         command = next(commands[each] for each in arguments if each in commands)
         raise UsageError(command.complaint(strays[0]))
     return vars(options)
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "sheetfit",
         description="Regression for Excel workbooks.",
@@ -71,11 +71,11 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, default=argparse.SUPPRESS)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for each in COMMANDS:
-        each.describe(
-            commands.add_parser(
-                each.name, allow_abbrev=False, help=each.help, description=each.help
-            )
+        own = commands.add_parser(
+            each.name, allow_abbrev=False, help=each.help, description=each.help
         )
+        if each.name in arguments:  # all commands together have a thousand flags
+            each.describe(own)
     return parser
 
 

@@ -30,14 +30,14 @@ class Contents:
         return "\n\n".join(map(repr, self.tables)) or "No table was found."
 
 
-def contents(file: str | PathLike[str], **options: Any) -> Contents:
+def tables(file: str | PathLike[str], **options: Any) -> Contents:
     """List the tables of a workbook or CSV, with their columns, types and missing values."""
     settings = settle(CONTENTS_OPTIONS, options)
     sheet, encoding = settings.pop("sheet"), settings.pop("encoding")
-    tables = []
+    listed = []
     with open_book(Path(file), encoding=encoding) as book:
         for found in list_tables(book, sheet=sheet, rules=reading_rules(settings)):
             described = found.table.describe()
             columns = {name: described[name] for name in described.columns}
-            tables.append(ResultTable(found.where, columns, [*described.notes, *found.notes]))
-    return Contents(tuple(tables))
+            listed.append(ResultTable(found.where, columns, [*described.notes, *found.notes]))
+    return Contents(tuple(listed))

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from pkgutil import resolve_name
 from typing import Any
 
 from sheetfit.core.options import Option
@@ -54,6 +55,11 @@ class Command:
         near = get_close_matches(typed[2:], [each[2:] for each in flags], n=1)
         mend = f"did you mean --{near[0]}?" if near else f'see "sheetfit {self.name} --help".'
         return f"{self.name} has no option {typed}; {mend}"
+
+
+def deferred(function: str, *arguments: Any, **keywords: Any) -> Callable[..., Any]:
+    """Like `partial`, for "module:name", which is imported only if its command is run."""
+    return lambda **options: resolve_name(function)(*arguments, **keywords, **options)
 
 
 def _flag(option: Option) -> str:

@@ -1,22 +1,7 @@
 """The commands that bring a workbook up to date: its formulas, and its reports."""
 
-from typing import Any
-
-from sheetfit.commands.command import Command
+from sheetfit.commands.command import Command, deferred
 from sheetfit.core.options import Option
-
-
-def _recalc(**options: Any) -> Any:
-    from sheetfit.workbooks.recalc import recalc
-
-    return recalc(**options)
-
-
-def _refresh(**options: Any) -> Any:
-    from sheetfit.workbooks.refreshing.files import refresh
-
-    return refresh(**options)
-
 
 _OUTPUT = (
     Option("output", "the file to write (default: a copy beside the input)", placeholder="FILE"),
@@ -31,14 +16,14 @@ COMMANDS = (
     Command(
         "recalc",
         "Compute a workbook's SF_ and regression formulas without Excel, and store their values.",
-        _recalc,
+        deferred("sheetfit:recalc"),
         (Option("file", "an xlsx or xlsm workbook"),),
         {"where the values go": (*_OUTPUT, _VALUES)},
     ),
     Command(
         "refresh",
         "Rebuild the reports of a workbook whose data have changed.",
-        _refresh,
+        deferred("sheetfit:refresh"),
         (Option("file", "an xlsx or xlsm workbook"),),
         {"where the reports go": _OUTPUT},
     ),

@@ -1,6 +1,7 @@
 """An analysis and its options have one name in Python, on the command line and in a cell."""
 
-from inspect import signature
+import ast
+from inspect import getsource, signature
 
 import pytest
 
@@ -19,3 +20,10 @@ def test_one_name_everywhere(command):
     function = getattr(sf.Model if analysis.takes == "model" else sf, name)
     options = {each.name for each in analysis.options} - MORE_TABLES
     assert options <= signature(function).parameters.keys()
+
+
+def test_editors_and_python_find_the_same_names_in_the_same_places():
+    (shown,) = (each.body for each in ast.parse(getsource(sf)).body if isinstance(each, ast.If))
+    names = {}
+    exec(ast.unparse(shown), {}, names)
+    assert names == {name: getattr(sf, name) for name in dir(sf)}
