@@ -3,13 +3,13 @@
 import re
 from array import array
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from sheetfit.core.cells import Area
 from sheetfit.core.errors import SheetfitError
 from sheetfit.core.table import Numbers, RawColumn, ReadingRules, Table
+from sheetfit.core.table.bulk import bare_numbers
 from sheetfit.workbooks.analysing.outcome import Outcome
 from sheetfit.workbooks.layout import Sheet, Strip, Style
 from sheetfit.workbooks.reading import Book, Grid
@@ -17,7 +17,7 @@ from sheetfit.workbooks.style import pixels
 
 _SAMPLE = 50
 # Codes that only look like numbers: a leading zero, or more digits than Excel keeps.
-_CODE = re.compile(r"^\s*(0\d+|\d{16,})\s*$", re.MULTILINE)
+_CODE = re.compile(r"\n\s*+(?:0\d|\d{16})\d*+[^\S\n]*+\n")
 
 
 def copies_of_data(book: Book, outcomes: Iterable[Outcome]) -> list[Sheet]:
@@ -55,28 +55,21 @@ def _numbers(grid: Grid, rows: Area, rules: ReadingRules) -> Iterator[tuple[int,
     columns = [
         RawColumn(str(column), grid.view(column, rows.top, rows.bottom)) for column in grid.columns
     ]
-    table = Table(
-        columns, replace(rules, keep_totals=True), all_text=True, decimal_hint=grid.decimal_hint
-    )
+    table = Table(columns, rules, all_text=True, decimal_hint=grid.decimal_hint)
     for place, raw in zip(grid.columns, columns, strict=True):
         try:
-            records = table.read([raw.name])
+            read = table.read_every_row(raw.name, None, words=True).column
         except SheetfitError:  # what is unclear stays text
             continue
-        read = records.columns[raw.name]
         if not isinstance(read, Numbers):
             continue
-        if (np.floor(read.values) == read.values).any() and _CODE.search(
-            "\n".join(map(str, raw.cells))
-        ):
+        has_whole = (np.floor(read.values) == read.values).any()
+        if has_whole and _CODE.search(f"\n{bare_numbers(raw.cells)[1]}\n"):
             continue
-        known = np.isfinite(read.values)
-        if known.sum() == len(table):
+        if (known := np.isfinite(read.values)).all():
             values = array("d", read.values.tobytes())  # a quarter of the memory of a list
         else:
-            cells = np.fromiter(raw.cells, object)
-            cells[records.positions[known]] = read.values[known]
-            values = cells.tolist()
+            values = np.where(known, read.values, np.fromiter(raw.cells, object)).tolist()
         form = None
         if read.day_zero is not None:
             form = "yyyy-mm-dd hh:mm:ss" if (read.values[known] % 1).any() else "yyyy-mm-dd"

@@ -9,6 +9,7 @@ import pytest
 
 from sheetfit.workbooks.reading import delimited
 from sheetfit.workbooks.reporting import report
+from sheetfit.workbooks.writing import archive, cells
 
 SIZE = 1300
 FIRST = 4  # the sheet row of the first record
@@ -50,3 +51,17 @@ def test_blanks_and_text_keep_their_rows(tmp_path, monkeypatch, packed_above):
     records[508][3], records[509][4], records[1020] = None, "n/a", [None] * 6
     records[1021][3:5], records[1100][5] = [None, None], rows[1100][5]
     assert list(map(list, copied[FIRST - 2 : -1])) == [header, *records]
+
+
+def test_a_long_copy_has_every_digit_and_keeps_codes_as_text(tmp_path, monkeypatch):
+    monkeypatch.setattr(cells, "_CELLS_IN_BLOCK", 400)
+    monkeypatch.setattr(archive, "_WORTH_A_THREAD", 2000)
+    x, y = np.random.default_rng(1).normal(size=(2, SIZE)).tolist()
+    rows = [(x[n], y[n] * 1e-9, n, str(10**15 + n), f" {n or '07'} ") for n in range(SIZE)]
+    with (tmp_path / "long.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([["x", "y", "count", "card", "code"], *rows])
+
+    outcome = report(tmp_path / "long.csv", model="y ~ x")
+
+    expected = [(*row[:4], row[4].lstrip()) for row in rows]
+    assert list(openpyxl.load_workbook(outcome.output)["long"].values)[1:] == expected

@@ -2,9 +2,10 @@
 
 import struct
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -14,8 +15,9 @@ from sheetfit.workbooks.writing.markup import MalformedError
 
 HEAD_SIZE = 1 << 16
 _LOCAL_HEADER = struct.Struct("<26xHH")
-# Several times faster than zlib's defaults, for files about a quarter larger.
-_deflater = partial(zlib.compressobj, level=1, wbits=-13, memLevel=7)
+_LAST_BLOCK = b"\3\0"  # an empty one
+_WORTH_A_THREAD = 1 << 18  # bytes
+_THREADS = 4
 
 
 @dataclass(frozen=True)
@@ -26,17 +28,39 @@ class Compressed:
     stream: list[bytes]
 
 
-def pack(name: str, content: Iterable[bytes], flush: int = zlib.Z_FINISH) -> Compressed:
-    deflater = _deflater()
-    info, stream = ZipInfo(name), []
+def pack(name: str, content: Iterable[bytes], end: bytes = _LAST_BLOCK) -> Compressed:
+    info = ZipInfo(name)
     info.compress_type, info.CRC = ZIP_DEFLATED, 0
-    for piece in content:
+
+    def counted(piece: bytes) -> bytes:
         info.CRC = zlib.crc32(piece, info.CRC)
         info.file_size += len(piece)
-        stream.append(deflater.compress(piece))
-    stream.append(deflater.flush(flush))
+        return piece
+
+    stream = [*_deflating(map(counted, content)), end]
     info.compress_size = sum(map(len, stream))
     return Compressed(info, stream)
+
+
+def _deflating(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """From the first long piece on, threads compress some while the next is made."""
+    for piece in pieces:
+        if len(piece) < _WORTH_A_THREAD:
+            yield _deflated(piece)
+            continue
+        with ThreadPoolExecutor(_THREADS) as threads:
+            running = deque([threads.submit(_deflated, piece)])
+            for later in pieces:
+                running.append(threads.submit(_deflated, later))
+                if len(running) > _THREADS:
+                    yield running.popleft().result()
+            yield from (each.result() for each in running)
+
+
+def _deflated(piece: bytes) -> bytes:
+    # Several times faster than zlib's defaults, for files about a quarter larger.
+    deflater = zlib.compressobj(level=1, wbits=-14, memLevel=7)
+    return deflater.compress(piece) + deflater.flush(zlib.Z_SYNC_FLUSH)
 
 
 class ArchiveWriter:
@@ -80,7 +104,7 @@ class ArchiveWriter:
                 yield piece[max(HEAD_SIZE - old_size, 0) :]
                 old_crc, old_size = zlib.crc32(piece, old_crc), old_size + len(piece)
 
-        start = pack(member.filename, new_start(), zlib.Z_SYNC_FLUSH)
+        start = pack(member.filename, new_start(), end=b"")
         info, tail_size = start.info, member.file_size - old_size
         info.CRC = deflate.crc_with_new_head(member.CRC, old_crc, info.CRC, tail_size)
         info.file_size += tail_size

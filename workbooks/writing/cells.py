@@ -6,11 +6,13 @@ written with the shortest digits that read back as the same double.
 
 import datetime as dt
 import math
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import compress
 from operator import add, attrgetter
+from typing import Any
 
 import numpy as np
 import orjson
@@ -23,6 +25,8 @@ from sheetfit.workbooks.writing.styles import StyleSheet
 
 NO_NUMERAL = "null"
 _CELLS_IN_BLOCK = 1 << 15
+_PIECES = 5  # of a cell: its start and column, its row, its style, its digits and its end
+_FEW = 8
 _TEXT_LENGTH = 32_767
 _LONG_INTEGER = 1 << 63
 _NO_STYLE = Style()
@@ -41,22 +45,38 @@ def rows_xml(
     """
     pens = cache(lambda style: _Pen(style, styles, dialect, mark))
     for area, block in _blocks(strips):
-        rows = list(map(str, range(area.top, area.bottom + 1)))
-        columns: dict[int, list[str]] = defaultdict(([""] * len(rows)).copy)
-        digits = iter(numerals(chain.from_iterable([strip.values for strip in block])))
-        # Most strips are a cell or two, so the loop makes no call and no list for each.
-        for row, column, values, style in block:
-            pen, cells, at = pens(style), columns[column], row - area.top
-            start, middle = _start(column), pen.before_number
-            for value in values:
-                if (numeral := next(digits)) != NO_NUMERAL:
-                    cells[at] = f"{start}{rows[at]}{middle}{numeral}</v></c>"
-                else:
-                    cells[at] = pen.cell(start + rows[at], value, area.top + at, column)
-                at += 1
-        lines = map("".join, zip(*(columns[column] for column in sorted(columns)), strict=True))
-        filled = zip(rows, lines, strict=True)
-        yield "".join([f'<row r="{row}">{line}</row>' for row, line in filled if line]).encode()
+        yield "".join(_pieces(area, block, pens)).encode()
+
+
+def _pieces(area: Area, strips: Sequence[Strip], pens: Callable[[Style], "_Pen"]) -> list[str]:
+    """Every row has the same places for pieces, so a slice can fill those of a whole column."""
+    rows = list(map(str, range(area.top, area.bottom + 1)))
+    columns = sorted({strip.column for strip in strips})
+    places = {column: 2 + _PIECES * number for number, column in enumerate(columns)}
+    line = ['<row r="', "", *[""] * _PIECES * len(columns), "</row>"]
+    pieces, step = line * len(rows), len(line)
+    pieces[1::step] = [f'{row}">' for row in rows]
+    for row, column, values, style in strips:
+        pen, start, top, size = pens(style), _start(column), row - area.top, len(values)
+        first = top * step + places[column]
+        others: Iterable[int] = range(size)
+        if size > _FEW:  # All are written as numbers, and then those that are none again.
+            digits = numerals(values)
+            fields = digits.split(",")
+            starts, middles, ends = ([e] * size for e in (start, pen.before_number, "</v></c>"))
+            for at, each in enumerate(
+                (starts, rows[top : top + size], middles, fields, ends), first
+            ):
+                pieces[at : at + size * step : step] = each
+            others = (
+                compress(others, map(NO_NUMERAL.__eq__, fields)) if NO_NUMERAL in digits else ()
+            )
+        for down in others:
+            at = first + down * step
+            if pieces[at + 1]:
+                pieces[at : at + _PIECES] = [""] * _PIECES
+            pieces[at] = pen.cell(start + rows[top + down], values[down], row + down, column)
+    return pieces
 
 
 def used_area(strips: Sequence[Strip]) -> Area:
@@ -93,14 +113,17 @@ def _start(column: int) -> str:
     return f'<c r="{column_letters(column)}'
 
 
-def numerals(values: Iterable[Content]) -> list[str]:
-    """The digits of each finite number, and NO_NUMERAL for anything else."""
-    numbers = [
-        each if type(each) is float or (type(each) is int and abs(each) < _LONG_INTEGER) else None
-        for each in values
-    ]
+def numerals(values: Sequence[Content]) -> str:
+    """With commas between them: the digits of each finite number, and NO_NUMERAL for the rest."""
+    if isinstance(values, array):
+        numbers: Any = np.frombuffer(values)
+    else:
+        numbers = [
+            e if type(e) is float or (type(e) is int and abs(e) < _LONG_INTEGER) else None
+            for e in values
+        ]
     # orjson finds the shortest digits ten times as fast as repr.
-    return orjson.dumps(numbers)[1:-1].decode().split(",") if numbers else []
+    return orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].decode()
 
 
 def stored(value: Cell, dialect: Dialect) -> float | str | bool | CellError | None:
@@ -132,7 +155,8 @@ class _Pen:
         self.before_number = f'"{self._plain}><v>'
 
     def cell(self, start: str, content: Content, row: int, column: int) -> str:
-        """One that holds anything but a plain number."""
+        if type(content) is float and math.isfinite(content):
+            return f"{start}{self.before_number}{content!r}</v></c>"
         if isinstance(content, str):
             quoted = content.startswith(_STARTS_A_FORMULA)
             style = self._attribute(quoted=True) if quoted else self._plain

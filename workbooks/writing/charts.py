@@ -125,7 +125,7 @@ def _points(sheet: str, area: Area, strips: list[Strip], dialect: Dialect) -> st
     if set(map(type, contents)) != {float}:
         values = [each.value if isinstance(each, Formula) else each for each in contents]
         contents = [stored(each, dialect) for each in values]
-    pairs = zip(_point_starts(len(contents)), numerals(contents), strict=True)
+    pairs = zip(_point_starts(len(contents)), numerals(contents).split(","), strict=True)
     cached = "".join([f"{start}{each}</c:v></c:pt>" for start, each in pairs if each != NO_NUMERAL])
     return (
         f"<c:numRef><c:f>{cell_reference(sheet, area)}</c:f><c:numCache>"

@@ -119,7 +119,7 @@ def test_strips_in_any_order_across_blocks_with_the_later_on_top(tmp_path_factor
         strips.append(Strip(row, column, [100.0 * number + step for step in range(length)]))
         expected |= {(row + step, column): 100 * number + step for step in range(length)}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("sheetfit.workbooks.writing.cells._CELLS_IN_BLOCK", 8)
+        patch.setattr("sheetfit.workbooks.writing.cells._CELLS_IN_BLOCK", 50)
         path = written(tmp_path_factory.mktemp("strips"), *strips)
     found = [
         cell
