@@ -69,9 +69,10 @@ def report_in_place(task: Task) -> Done:
 
 def _is_the_same(book: Book, request: Request, outcome: Outcome, refreshed: Outcome) -> bool:
     """A live report keeps the confidence level that was typed on it."""
-    if request.settings.get("live"):
-        level = {"confidence": refreshed.settings["confidence"]}
-        outcome = analyse(book, ANALYSES[request.analysis], request.settings | level)
+    level = refreshed.settings.get("confidence")
+    if request.settings.get("live") and level != request.settings["confidence"]:
+        settings = request.settings | {"confidence": level}
+        outcome = analyse(book, ANALYSES[request.analysis], settings)
     return _figures(refreshed) == _figures(outcome)
 
 
