@@ -28,7 +28,8 @@ class Known(NamedTuple):
         """x or new_x with a row for each observation."""
         if self.variables is Variables.ONE:
             return x.numbers.reshape(-1, 1)
-        return np.atleast_2d(x.numbers.T if self.variables is Variables.IN_ROWS else x.numbers)
+        numbers = x.numbers.T if self.variables is Variables.IN_ROWS else x.numbers
+        return numbers if numbers.ndim == 2 else numbers.reshape(1, -1)
 
     def shape_of_predictions(self, new_x: Argument) -> tuple[int, ...]:
         flat = self.y.numbers.ndim < 2
@@ -50,11 +51,8 @@ class Known(NamedTuple):
 
     def fit(self, *, constant: bool, logarithm: bool) -> Solution:
         y = self.y.numbers.reshape(-1)
-        if logarithm:
-            with np.errstate(all="ignore"):
-                y = np.log(y)
         try:
-            return solve(self.observations(self.x), y, constant=constant)
+            return solve(self.observations(self.x), _log(y) if logarithm else y, constant=constant)
         except NotFiniteError:
             pass
         self.y.require_numbers()
@@ -82,7 +80,7 @@ def read_known(y: Any, x: Any) -> Known:
 
 def _variables(y: Argument, x: Argument) -> Variables:
     y_shapes = _shapes(y.numbers)
-    if y_shapes & _shapes(x.numbers):
+    if x.numbers.size == y.numbers.size and y_shapes & _shapes(x.numbers):
         return Variables.ONE
     if x.numbers.ndim == 2 and x.numbers.size:
         rows, columns = x.numbers.shape
@@ -95,6 +93,11 @@ def _variables(y: Argument, x: Argument) -> Variables:
         f"{y.extent()} but {x.extent()}; give x the shape of y, "
         "or a row for each cell of a column y, or a column for each cell of a row y.",
     )
+
+
+@np.errstate(all="ignore")
+def _log(values: Floats) -> Floats:
+    return np.log(values)
 
 
 def _shapes(numbers: Floats) -> set[tuple[int, ...]]:

@@ -81,13 +81,13 @@ def _estimates(y: Any, x: Any, const: Any, stats: Any, order: Order, *, logarith
     fit = read_known(y, x).fit(constant=constant, logarithm=logarithm)
 
     first = 0 if constant else 1
-    table = np.full((5 if with_stats else 1, first + len(fit.coefficients)), np.nan)
+    table = np.zeros((5 if with_stats else 1, first + len(fit.coefficients)))
     natural = table if order == "natural" else table[:, ::-1]
-    natural[0, 0] = 0
-    natural[0, first:] = fit.coefficients
-    if logarithm:
-        table[0] = _exp(table[0])
+    natural[0, first:] = _exp(fit.coefficients) if logarithm else fit.coefficients
+    if logarithm and not constant:
+        natural[0, 0] = 1
     if with_stats:
+        table[1:] = np.nan
         natural[1, first:] = fit.std_errors
         table[2:, 0] = fit.r_squared, fit.f, fit.ss_regression
         table[2:, 1] = fit.sigma, fit.df_residual, fit.ss_residual
@@ -118,6 +118,6 @@ def _switch(name: str, value: Any, default: bool) -> bool:
     return bool(argument.cell(0))
 
 
+@np.errstate(over="ignore")
 def _exp(values: Floats) -> Floats:
-    with np.errstate(over="ignore"):
-        return np.exp(values)
+    return np.exp(values)

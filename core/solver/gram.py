@@ -64,6 +64,6 @@ def _gram(
             block[start:stop] = change[:stop, start - first : stop - first].T @ block[:stop]
     if whitening:
         block = whitening.apply(block)
-    # BLAS is slow on a matrix of very few columns.
-    gram: Floats = np.vecdot(block[:, None], block) if len(block) < 4 else block.dot(block.T)
+    thin = len(block) < 4 and block.shape[1] > _FEW_ROWS  # on which BLAS is slow
+    gram: Floats = np.vecdot(block[:, None], block) if thin else block.dot(block.T)
     return gram

@@ -120,10 +120,17 @@ class Solution:
         """A value, or a row of values, for each fitted row."""
         return self.whitening.apply(values.T).T if self.whitening else values
 
+    @np.errstate(all="ignore")
     def predict(self, x: Floats, remainders: Floats | None = None) -> Floats:
-        # The residual of a row whose y is the shift says how far above that the prediction lies.
-        y = np.full(len(x), self.shift[-1])
-        return np.asarray(y - self._combine(x, y, remainders, self._weights(_Y))[:, 0])
+        if self.elimination.exact:  # the residual of a row whose y is 0
+            return 0.0 - self._combine(x, np.zeros(len(x)), remainders, self._weights(_Y))[:, 0]
+        first, step, result = int(self.constant), cached_rows(len(self.shift)), np.empty(len(x))
+        slopes, centres = self.coefficients[first:], self.shift[first:-1]
+        for start in range(0, len(x), step):
+            (x[start : start + step] - centres).dot(slopes, result[start : start + step])
+        if self.constant:
+            result += self.shift.item(-1) - self.elimination.weights.item(0, -1)
+        return result
 
     def locate(self, x: Floats, remainders: Floats | None = None) -> tuple[Floats, Floats]:
         """Both `predict` and `coordinates`; in doubles, from one pass."""
