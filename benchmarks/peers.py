@@ -1,5 +1,7 @@
 """What no library gives in one call: peers that string calls together, and then the floors."""
 
+from itertools import combinations
+
 import numpy as np
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
@@ -59,6 +61,32 @@ def comparison(d):
     results = sm.OLS(d.y, d.design[:, :3]).fit(), d.ols()
     figures = [(each.rsquared_adj, each.aic, each.bic, each.pvalues) for each in results]
     return figures, results[1].compare_f_test(results[0])
+
+
+def complete_rows(frame):
+    values = frame.dropna().to_numpy()
+    return sm.OLS(values[:, 0], np.c_[np.ones(len(values)), values[:, 1:]]).fit()
+
+
+def _aic(d, columns):
+    return sm.OLS(d.y, d.design[:, [0, *columns]]).fit().aic
+
+
+def every_subset(d):
+    """The best columns for each size."""
+    subsets = (combinations(range(1, d.k + 1), size) for size in range(1, d.k + 1))
+    return [min(each, key=lambda columns: _aic(d, columns)) for each in subsets]
+
+
+def forward_steps(d):
+    """The columns in the order that they enter, while AIC falls."""
+    chosen, least = [], _aic(d, [])
+    while others := set(range(1, d.k + 1)).difference(chosen):
+        after, best = min((_aic(d, [*chosen, each]), each) for each in others)
+        if after >= least:
+            break
+        chosen, least = [*chosen, best], after
+    return chosen
 
 
 def refits(d, size, replace, solve=lambda y, x: np.linalg.lstsq(x, y)[0]):

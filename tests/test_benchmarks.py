@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import sheetfit as sf
-from benchmarks import peers, tables
+from benchmarks import peers, tables, textbook
 from benchmarks.data import SMALL
 from benchmarks.groups import analyses, excel, interfaces, variance
 from benchmarks.timing import Cost
@@ -42,6 +42,24 @@ def test_the_peers_agree():
         (peers.two_factor_anova(SMALL), [two_factor["p"][:3], two_factor["f_crit"][:3]]),
     ]:
         assert_allclose(theirs, ours, rtol=1e-7)
+
+
+def test_the_peers_choose_as_we_do():
+    def named(columns):
+        return [f"X Variable {each}" for each in columns]
+
+    model = SMALL.fit()
+    best = [", ".join(named(each)) for each in peers.every_subset(SMALL)]
+    assert model.best_subsets()["terms"][1:].tolist() == best
+    moves = [f"Add {name}" for name in named(peers.forward_steps(SMALL))]
+    assert model.stepwise(direction="forward")["move"][1:].tolist() == moves
+
+
+def test_the_textbook_agrees_with_statsmodels_where_doubles_do():
+    plain, rows = SMALL.ols(), SMALL.design[:9]
+    robust = SMALL.ols(cov_type="HAC", cov_kwds={"maxlags": 3})
+    theirs = plain.params, plain.bse, robust.bse, plain.get_prediction(rows).se_mean
+    assert_allclose(np.hstack(textbook.figures(SMALL.design, SMALL.y, rows, 3)), np.hstack(theirs))
 
 
 def test_only_peers_and_targets_make_losses(tmp_path, capsys, monkeypatch):

@@ -37,6 +37,13 @@ def grouped(d):
 
 
 @cache
+def with_blanks(d):
+    values, random = d.frame.to_numpy(copy=True), np.random.default_rng(2)
+    values[random.permutation(d.n)[: d.n // 5], random.integers(d.k + 1, size=d.n // 5)] = np.nan
+    return pd.DataFrame(values, columns=d.frame.columns)
+
+
+@cache
 def new_rows(d):
     """A tenth beyond the fitted ones, so that some extrapolate."""
     x = d.x + 0.1 * (d.x - d.x.mean(axis=0))
@@ -68,7 +75,11 @@ BOOTSTRAP = Work(
 SUBSETS = Work(
     "best subsets",
     lambda d: d.fit().best_subsets(),
-    {"R leaps": "summary(regsubsets(x, y, nvmax = ncol(x)))"},
+    {
+        "R leaps": "summary(regsubsets(x, y, nvmax = ncol(x)))",
+        "statsmodels in a loop": peers.every_subset,
+    },
+    only_on={"statsmodels in a loop": [SMALL, ILL]},  # the others take it up to years
 )
 LASSO = Work(
     "lasso",
@@ -78,6 +89,12 @@ LASSO = Work(
 
 MODELS = [
     FIT,
+    Work(
+        "fit with a fifth of the rows incomplete",
+        lambda d: estimates(sf.fit(d.formula, with_blanks(d))),
+        {"pandas, statsmodels": lambda d: inference(peers.complete_rows(with_blanks(d)))},
+        NUMERIC,
+    ),
     Work(
         "every diagnostic",
         lambda d: diagnose(d.fit()),
@@ -168,8 +185,12 @@ MODELS = [
     Work(
         "stepwise, forward",
         lambda d: d.fit().stepwise(direction="forward"),
-        {"R leaps": "summary(regsubsets(x, y, nvmax = ncol(x), method = 'forward'))"},
+        {
+            "R leaps": "summary(regsubsets(x, y, nvmax = ncol(x), method = 'forward'))",
+            "statsmodels in a loop": peers.forward_steps,
+        },
         NUMERIC,
+        {"statsmodels in a loop": [SMALL, LARGE, ILL]},  # the wide input takes it minutes
     ),
     Work(
         "cross-validation",

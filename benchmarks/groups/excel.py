@@ -3,7 +3,7 @@
 from functools import cache
 
 import numpy as np
-from scipy import stats
+from scipy import linalg, stats
 
 import sheetfit as sf
 from benchmarks.data import ILL, LARGE, SMALL, WIDE
@@ -21,8 +21,13 @@ def p(d):
     return 0.05 if d is SMALL else np.linspace(0.001, 0.999, d.n // 10)
 
 
-def lstsq(d, y):
-    return np.linalg.lstsq(d.design, y)[0]
+def least_squares(name, run, then, of=lambda y: y):
+    """Beside both libraries' lstsq, given the column of ones, on some function `of` y."""
+    peers = {
+        f"{library} lstsq": lambda d, solve=solve: then(d, solve(d.design, of(d.y))[0])
+        for library, solve in [("SciPy", linalg.lstsq), ("NumPy", np.linalg.lstsq)]
+    }
+    return Work(name, lambda d: run(d.y, d.x), peers)
 
 
 def paired(name, run, peers):
@@ -33,23 +38,15 @@ POLYFIT = {"np.polyfit": lambda d: np.polyfit(x(d), d.y, 1)}
 LINREGRESS = {"SciPy linregress": lambda d: stats.linregress(x(d), d.y)}
 
 WORKS = [
-    Work("LINEST", lambda d: sf.linest(d.y, d.x), {"lstsq": lambda d: lstsq(d, d.y)}),
+    least_squares("LINEST", sf.linest, lambda _, b: b),
     Work(
         "LINEST with statistics",
         lambda d: sf.linest(d.y, d.x, stats=True),
         {"statsmodels": lambda d: ((result := d.ols()).bse, result.rsquared, result.fvalue)},
     ),
-    Work(
-        "LOGEST",
-        lambda d: sf.logest(d.y, d.x),
-        {"lstsq": lambda d: np.exp(lstsq(d, np.log(d.y)))},
-    ),
-    Work("TREND", lambda d: sf.trend(d.y, d.x), {"lstsq": lambda d: d.design @ lstsq(d, d.y)}),
-    Work(
-        "GROWTH",
-        lambda d: sf.growth(d.y, d.x),
-        {"lstsq": lambda d: np.exp(d.design @ lstsq(d, np.log(d.y)))},
-    ),
+    least_squares("LOGEST", sf.logest, lambda _, b: np.exp(b), np.log),
+    least_squares("TREND", sf.trend, lambda d, b: d.design @ b),
+    least_squares("GROWTH", sf.growth, lambda d, b: np.exp(d.design @ b), np.log),
     paired("LINEST of one x", lambda d: sf.linest(d.y, x(d)), POLYFIT),
     paired("SLOPE, INTERCEPT", lambda d: sf.slope(d.y, x(d)), POLYFIT | LINREGRESS),
     paired("STEYX", lambda d: sf.steyx(d.y, x(d)), LINREGRESS),

@@ -90,9 +90,8 @@ def contests():
     yield INFLUENCE, Input(2_000, 10), 100
     loops = {"statsmodels in a loop": ols_in_a_loop} | BOOTSTRAP.peers
     yield BOOTSTRAP._replace(peers=loops), Input(395, 6), 20, 5
-    yield SUBSETS, Input(500, 20)
-    yield SUBSETS, Input(500, 30)
-    yield SUBSETS, Input(500, 30, equally_strong=True)
+    for data in Input(500, 20), Input(500, 30), Input(500, 30, equally_strong=True):
+        yield SUBSETS._replace(peers={"R leaps": SUBSETS.peers["R leaps"]}), data
     yield LASSO, Input(50, 200), 0.83
     cells = Input(100_000, 9)
     for work in CELLS:
