@@ -28,21 +28,23 @@ def solve(
     `plain` is the same fit with no whitening, which saves time if it is at hand.
     """
     problem = Problem(x, y, constant, products, whitening)
-    found: Solution | Start | None = None
-    if plain and plain.elimination.exact and suits(problem):
-        found = resume(problem, plain)
-    elif len(y) >= problem.width or suits(problem):
-        found = solve_in_doubles(problem)
+    if whitening and plain and plain.elimination.exact and suits(problem):
+        return _whitened(problem, resume(problem, plain), plain)
+    found = solve_in_doubles(problem) if len(y) >= problem.width or suits(problem) else None
     if isinstance(found, Solution):
         return found
     start = found if suits(problem) else None
+    if whitening:
+        return _whitened(problem, start, plain)
+    return (start and refine(problem, start, None)) or solve_exactly(problem)
+
+
+def _whitened(problem: Problem, start: Start | None, plain: Solution | None) -> Solution:
+    """What is redundant does not depend on the whitening, so the plain fit decides any doubt."""
+    x, y, constant, products, whitening = problem
     if start and not plain and isinstance(whitening, Scaling) and start.kept.all():
         solution = refine(problem, start, None)
         if solution and solution.elimination.kept.all():
             return solution
-    # What is redundant does not depend on the whitening, so a fit without it decides any doubt.
-    if whitening and not plain:
-        plain = solve(x, y, constant=constant, products=products)
-    if start and (solution := refine(problem, start, plain)):
-        return solution
-    return whiten_and_solve(problem, plain) if plain else solve_exactly(problem)
+    plain = plain or solve(x, y, constant=constant, products=products)
+    return (start and refine(problem, start, plain)) or whiten_and_solve(problem, plain)

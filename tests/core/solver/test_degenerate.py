@@ -1,7 +1,6 @@
 """Redundant columns, perfect fits, and too few rows."""
 
 import decimal
-
 from types import SimpleNamespace
 
 import numpy as np

@@ -209,3 +209,20 @@ def test_a_redundant_column_that_stands_in_beside_its_own_products():
     refined(model.solution)
     gain = rss(y, np.c_[size, rest]) - rss(y, np.c_[group[:, None] == np.arange(5), rest] * 1)
     assert model.anova()["ss"][0] == pytest.approx(float(gain), rel=1e-12)
+
+
+@pytest.mark.parametrize("phi", [-0.9, 0.1, 0.999999])
+def test_correlated_errors_go_on_from_the_plain_fit(phi):
+    """One column is smooth, so that whitening cancels its digits, and the others are not."""
+    random, n = np.random.default_rng(10), 900
+    x = conditioned(random, n, 3, 1e8) + 2
+    x, y = np.c_[x, np.linspace(3, 4, n), x[:, 1] * 2], random.normal(size=n).cumsum()
+    whitening = Timeline(None, n).whitening(phi, None)
+    rows = exactly(np.c_[np.ones(n), x[:, :-1], y]).T
+    rows = sum(exactly(factors) * rows[:, taken] for factors, taken in whitening.terms())
+    solution = refined(solve(x, y, whitening=whitening, plain=solve(x, y)))
+    assert solution.kept.tolist() == [True] * 5 + [False]
+    kept = SimpleNamespace(
+        coefficients=solution.coefficients[:-1], std_errors=solution.std_errors[:-1]
+    )
+    assert digits(kept, exact_fit(rows[:-1].T, rows[-1], False)) >= 12
