@@ -8,10 +8,10 @@ from html import unescape
 from typing import NamedTuple, TypeAlias
 
 from sheetfit.core.cells import Area
+from sheetfit.workbooks.reading.markup import MalformedError
 from sheetfit.workbooks.reading.references import parse_range
 from sheetfit.workbooks.reading.sheet_xml import SHEET_DATA, addressed, column_of, unprefixed
 from sheetfit.workbooks.text import decoded
-from sheetfit.workbooks.writing.markup import MalformedError
 
 # One pattern for both would stop at every tag, and take three times as long.
 _UNADDRESSED = rb'<c(?! r="[A-Z]++[0-9]++")[\s/>]', rb'<row(?! r=")[\s/>]'

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sheetfit.core.errors import SheetfitError
+from sheetfit.workbooks.reading.markup import MalformedError
 
 # Sheets swell 5 to 30 times when they are unzipped, and deflate can reach 1,000.
 _MOST_SWELLING = 200
@@ -38,7 +39,7 @@ def blaming(name: str) -> Iterator[None]:
     zip_errors = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
     try:
         yield
-    except (CalamineError, *zip_errors, SyntaxError, LookupError, ValueError) as error:
+    except (CalamineError, *zip_errors, MalformedError, LookupError, ValueError) as error:
         raise damaged(name) from error
     except BaseException as error:
         if type(error).__name__ == "PanicException":  # Rust's; it cannot be imported

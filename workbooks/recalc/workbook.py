@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 from functools import cached_property
-from html import unescape
 
 from sheetfit.core.cells import MAX_COLUMNS, MAX_ROWS, Area
 from sheetfit.core.names import name_key
 from sheetfit.workbooks.reading import Book, NamedArea
+from sheetfit.workbooks.reading.package import defined_names
 from sheetfit.workbooks.recalc.formulas import Formula, Tree
 from sheetfit.workbooks.recalc.sheet import Source
 from sheetfit.workbooks.recalc.syntax import Call, Cells, Name, TablePart, walk
@@ -26,25 +26,18 @@ class Workbook:
         root, package = book.document.root, book.package
         # Such a workbook was last saved by something that may not have calculated it.
         self.doubtful = any(
-            each.is_on("fullCalcOnLoad") or each.attributes.get("calcMode") == "manual"
+            each.is_on("fullCalcOnLoad") or each.get("calcMode") == "manual"
             for each in root.all("calcPr")
         )
-        sheets = book.sheet_parts
-        self.parts = {
-            name: part for name, (_, part) in sheets.items() if name in values.sheet_names
-        }
+        sheets = book.sheet_parts.items()
+        self.parts = {name: part for name, (_, part) in sheets if name in values.sheet_names}
         self.sources = {
             name: Source(values, name, SheetPart(package.content(part)))
             for name, part in self.parts.items()
         }
         self._sheets = {name.lower(): name for name in self.parts}
         self._tables = {t.name.lower(): t for each in self.sources.values() for t in each.tables}
-        scopes = {str(position): name for name, (position, _) in sheets.items()}
-        self._names = {}
-        for each in root.all("definedNames", "definedName"):
-            text = re.sub("<[^>]*>", "", book.document.bytes_of(each).decode())
-            scope = scopes.get(each.attributes.get("localSheetId", ""))
-            self._names[scope, each.attributes["name"].lower()] = decoded(unescape(text))
+        self._names = {(scope, name.lower()): text for scope, name, text in defined_names(root)}
         self._trees: dict[str, Tree] = {}
 
     def area(self, cells: Cells, home: Area, origin: Tree) -> Area:
@@ -119,7 +112,7 @@ class Workbook:
             return set()
         root = self.book.package.document(part).root
         dates = set(map(str, _BUILT_IN_DATES)) | {
-            each.attributes.get("numFmtId")
+            each.get("numFmtId")
             for each in root.all("numFmts", "numFmt")
             if re.search("[dmyhs]", _LITERALS.sub("", each.attributes["formatCode"]).lower())
         }

@@ -10,8 +10,8 @@ from itertools import chain
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from sheetfit.workbooks.reading.markup import MalformedError
 from sheetfit.workbooks.writing import deflate
-from sheetfit.workbooks.writing.markup import MalformedError
 
 HEAD_SIZE = 1 << 16
 _LOCAL_HEADER = struct.Struct("<26xHH")

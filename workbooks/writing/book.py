@@ -4,9 +4,8 @@ import posixpath
 from dataclasses import dataclass
 from functools import cached_property
 
-from sheetfit.workbooks.text import decoded
+from sheetfit.workbooks.reading.markup import Document, MalformedError
 from sheetfit.workbooks.writing.dialect import Dialect
-from sheetfit.workbooks.writing.markup import Document, MalformedError
 from sheetfit.workbooks.writing.package import Package
 
 OFFICE_TYPE = "application/vnd.openxmlformats-officedocument"
@@ -57,19 +56,14 @@ class BookPart:
         namespace = root.attributes.get(f"xmlns:{prefix}" if prefix else "xmlns")
         return Dialect(
             strict=namespace == Dialect(strict=True).main,
-            date1904=any(settings.is_on("date1904") for settings in root.all("workbookPr")),
+            date1904=root.has_on("workbookPr", "date1904"),
         )
 
     @property
     def sheet_parts(self) -> dict[str, tuple[int, str]]:
         """By a sheet's name, its position among the tabs and its part."""
-        parts = {link.id: link.part for link in self.package.links(self.part)}
-        return {
-            decoded(entry.attributes.get("name", "")): (position, parts[value])
-            for position, entry in enumerate(self.document.root.all("sheets", "sheet"))
-            for key, value in entry.attributes.items()
-            if key.endswith(":id") and value in parts
-        }
+        sheets = self.package.sheets(self.part).items()
+        return {name: (position, link.part) for name, (position, link) in sheets}
 
     def ask_for_calculation(self) -> None:
         """Have Excel calculate every formula when it opens the workbook."""
@@ -112,7 +106,7 @@ class BookPart:
     def protection(self) -> str | None:
         """Why its owner does not want a sheet added to the original, as a clause."""
         root = self.document.root
-        if any(entry.is_on("lockStructure") for entry in root.all("workbookProtection")):
+        if root.has_on("workbookProtection", "lockStructure"):
             return "has a protected structure"
         passwords = {"reservationPassword", "hashValue"}
         if any(passwords & entry.attributes.keys() for entry in root.all("fileSharing")):

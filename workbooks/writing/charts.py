@@ -6,15 +6,16 @@ reader may assume the opposite: no axes, smoothed lines, titles over the plot, r
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-from sheetfit.core.cells import Area, column_letters, quote_sheet
+from sheetfit.core.cells import Area
+from sheetfit.workbooks.addresses import fixed
 from sheetfit.workbooks.layout import Axis, Chart, Content, Formula, Series, Sheet, Strip
+from sheetfit.workbooks.reading.markup import DECLARATION
 from sheetfit.workbooks.text import CODE_START, coded, escaped, one_line, shortened
 from sheetfit.workbooks.writing.cells import NO_NUMERAL, numerals, stored
 from sheetfit.workbooks.writing.dialect import Dialect
-from sheetfit.workbooks.writing.markup import DECLARATION
 
 _TEXT_LENGTH = 255
 _PIXEL = 9525  # in English Metric Units
@@ -49,12 +50,6 @@ def draw(sheet: Sheet, name: str, dialect: Dialect) -> Drawing:
     charts = (f"{start}{_chart(each, points)}</c:chartSpace>" for each in sheet.charts)
     drawing_xml, *charts_xml = ((DECLARATION + each).encode() for each in (drawing, *charts))
     return Drawing(drawing_xml, charts_xml)
-
-
-def cell_reference(sheet: str, area: Area) -> str:
-    """An absolute reference, as XML text."""
-    left, right = column_letters(area.left), column_letters(area.right)
-    return escaped(f"{quote_sheet(sheet)}!${left}${area.top}:${right}${area.bottom}")
 
 
 def _anchor(sheet: Sheet, chart: Chart, number: int, uri: str) -> str:
@@ -128,7 +123,7 @@ def _points(sheet: str, area: Area, strips: list[Strip], dialect: Dialect) -> st
     pairs = zip(_point_starts(len(contents)), numerals(contents).split(","), strict=True)
     cached = "".join([f"{start}{each}</c:v></c:pt>" for start, each in pairs if each != NO_NUMERAL])
     return (
-        f"<c:numRef><c:f>{cell_reference(sheet, area)}</c:f><c:numCache>"
+        f"<c:numRef><c:f>{escaped(fixed(replace(area, sheet=sheet)))}</c:f><c:numCache>"
         f'<c:formatCode>General</c:formatCode><c:ptCount val="{len(contents)}"/>'
         f"{cached}</c:numCache></c:numRef>"
     )

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from sheetfit.core.errors import SheetfitError, UsageError, option
 from sheetfit.workbooks.reading import open_book
+from sheetfit.workbooks.reading.markup import MalformedError
 from sheetfit.workbooks.writing.book import BookPart
 from sheetfit.workbooks.writing.files import already_there, check_replaceable, explained, free_path
-from sheetfit.workbooks.writing.markup import MalformedError
 from sheetfit.workbooks.writing.package import Package
 
 Output = str | os.PathLike[str] | None

@@ -3,7 +3,7 @@
 import datetime as dt
 from dataclasses import dataclass
 
-_DAY = dt.timedelta(days=1)
+from sheetfit.core.table.dates import serial
 
 
 @dataclass(frozen=True)
@@ -26,15 +26,6 @@ class Dialect:
 
     def serial(self, moment: dt.date | dt.time | dt.timedelta) -> float | None:
         """Excel's number for a date or a time; None for a date before its calendar starts."""
-        if isinstance(moment, dt.timedelta):
-            return moment / _DAY
-        if isinstance(moment, dt.time):
-            return (dt.datetime.combine(dt.date.min, moment, None) - dt.datetime.min) / _DAY
-        time = moment.time() if isinstance(moment, dt.datetime) else dt.time()
-        naive = dt.datetime.combine(moment, time)
-        if naive.year < (1904 if self.date1904 else 1900):
+        if isinstance(moment, dt.date) and moment.year < (1904 if self.date1904 else 1900):
             return None
-        if self.date1904:
-            return (naive - dt.datetime(1904, 1, 1)) / _DAY
-        # Excel counts a 29 February 1900, which never was.
-        return (naive - dt.datetime(1899, 12, 31 if naive < dt.datetime(1900, 3, 1) else 30)) / _DAY
+        return serial(moment, self.date1904)

@@ -1,7 +1,7 @@
 """The mark that tells a dynamic-array formula from one that was entered with Ctrl+Shift+Enter."""
 
+from sheetfit.workbooks.reading.markup import Document, Element
 from sheetfit.workbooks.writing.book import BookPart
-from sheetfit.workbooks.writing.markup import Document, Element
 
 _KIND = "XLDAPR"
 _TYPE = (
@@ -25,12 +25,10 @@ def dynamic_mark(book: BookPart) -> int:
     document = book.auxiliary("sheetMetadata", "metadata", "metadata")
     root = document.root
     types = root.first("metadataTypes")
-    names = [each.attributes.get("name") for each in root.all("metadataTypes", "metadataType")]
+    names = [each.get("name") for each in root.all("metadataTypes", "metadataType")]
     kind = names.index(_KIND) + 1 if _KIND in names else _add(document, types, _ORDER[0], _TYPE)
 
-    blocks = next(
-        (e for e in root.all("futureMetadata") if e.attributes.get("name") == _KIND), None
-    )
+    blocks = next((e for e in root.all("futureMetadata") if e.get("name") == _KIND), None)
     for mark, record in enumerate(root.all("cellMetadata", "bk"), 1):
         for entry in record.all("rc"):
             if blocks and entry.number("t") == kind and _spills(blocks, entry.number("v")):

@@ -9,6 +9,7 @@ from typing import IO
 
 from sheetfit.core.errors import SheetfitError
 from sheetfit.workbooks.layout import Sheet
+from sheetfit.workbooks.reading.markup import MalformedError
 from sheetfit.workbooks.writing.book import BookPart
 from sheetfit.workbooks.writing.destination import Destination, check_output
 from sheetfit.workbooks.writing.files import (
@@ -19,7 +20,6 @@ from sheetfit.workbooks.writing.files import (
     numbered,
     publish,
 )
-from sheetfit.workbooks.writing.markup import MalformedError
 from sheetfit.workbooks.writing.package import Package
 from sheetfit.workbooks.writing.splice import splice
 

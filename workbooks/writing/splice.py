@@ -6,15 +6,18 @@ A report's sheet can also be replaced, under its own name and in its own part.
 import codecs
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, count
 from typing import IO
 
+from sheetfit.workbooks.addresses import fixed
 from sheetfit.workbooks.layout import Sheet
+from sheetfit.workbooks.reading.markup import Document, MalformedError
+from sheetfit.workbooks.reading.package import defined_names
 from sheetfit.workbooks.text import decoded, escaped, free_sheet_names
 from sheetfit.workbooks.writing.book import OFFICE_TYPE, BookPart
-from sheetfit.workbooks.writing.charts import cell_reference, draw
-from sheetfit.workbooks.writing.markup import Document, MalformedError
+from sheetfit.workbooks.writing.charts import draw
 from sheetfit.workbooks.writing.metadata import dynamic_mark
 from sheetfit.workbooks.writing.styles import StyleSheet
 from sheetfit.workbooks.writing.worksheet import check_fits, worksheet_xml
@@ -42,7 +45,7 @@ def splice(
     if listing is None:
         raise MalformedError("it has no list of sheets")
     own = listing.children
-    taken = (decoded(entry.attributes.get("name", "")) for entry in own)
+    taken = (decoded(entry.get("name")) for entry in own)
     names = free_sheet_names((sheet.name for sheet in sheets), taken)
     ids = _free_ids({entry.number("sheetId") for entry in own})
     if sheets:
@@ -97,9 +100,9 @@ def _prepare_replacing(book: BookPart, names: Collection[str]) -> None:
     marks = [f"{end}{quote}!".encode() for end in ends for quote in ("", "'", "&apos;")]
     others = (part for name, (_, part) in book.sheet_parts.items() if name not in names)
     named = (
-        book.document.bytes_of(each)
-        for each in book.document.root.all("definedNames", "definedName")
-        if not each.attributes.get("name", "").startswith("_xlnm.")
+        formula.encode(errors="replace")
+        for _, name, formula in defined_names(book.document.root)
+        if not name.startswith("_xlnm.")
     )
     texts = chain(named, map(book.package.content, others))
     if any(mark in text for text in texts for mark in marks):
@@ -146,15 +149,15 @@ def _set_print_areas(document: Document, placed: Mapping[int, tuple[str, Sheet]]
     root = document.root
     areas = {at: (name, each.print_area) for at, (name, each) in placed.items() if each.print_area}
     for entry in root.all("definedNames", "definedName"):
-        if entry.attributes.get("name", "").lower() == "_xlnm.print_area":
-            at = next((n for n in areas if str(n) == entry.attributes.get("localSheetId")), None)
+        if entry.get("name").lower() == "_xlnm.print_area":
+            at = next((n for n in areas if str(n) == entry.get("localSheetId")), None)
             if at is not None and at < own:
                 document.remove(entry)
             elif at is not None:
                 del areas[at]
     entries = "".join(
         f'<definedName name="_xlnm.Print_Area" localSheetId="{position}">'
-        f"{cell_reference(name, area)}</definedName>"
+        f"{escaped(fixed(replace(area, sheet=name)))}</definedName>"
         for position, (name, area) in areas.items()
     )
     if not entries:

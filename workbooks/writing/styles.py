@@ -7,8 +7,8 @@ from itertools import compress
 
 from sheetfit.core.errors import SheetfitError
 from sheetfit.workbooks.layout import Border, Style
+from sheetfit.workbooks.reading.markup import Document
 from sheetfit.workbooks.text import coded, escaped
-from sheetfit.workbooks.writing.markup import Document
 
 _MOST_FORMATS = 65_490
 _LAST_BUILT_IN_NUMBER_FORMAT = 163
@@ -70,7 +70,7 @@ class StyleSheet:
     def __init__(self, document: Document) -> None:
         self._lists = {name: _List(document, name) for name in _LISTS}
         self._number_formats = {"General": 0} | {
-            escaped(entry.attributes.get("formatCode", "")): entry.number("numFmtId")
+            escaped(entry.get("formatCode")): entry.number("numFmtId")
             for entry in document.root.all("numFmts", "numFmt")
         }
         # Conditional formats hold number formats of their own, outside that list.
@@ -78,7 +78,7 @@ class StyleSheet:
         self._last_number_format = max([_LAST_BUILT_IN_NUMBER_FORMAT, *map(int, used)])
         # Column widths are measured in the workbook's first font, so text must be set in it too.
         font = document.root.first("fonts", "font")
-        own = {each.name: each.attributes.get("val") for each in font.children} if font else {}
+        own = {each.name: each.get("val") for each in font.children} if font else {}
         typeface = own if own.get("sz") and own.get("name") else _TYPEFACE
         self.index = cache(self._index)
         self._size = _values(typeface, "sz")

@@ -6,9 +6,9 @@ from itertools import chain
 from sheetfit.core.cells import MAX_COLUMNS, MAX_ROWS, Area
 from sheetfit.core.errors import SheetfitError
 from sheetfit.workbooks.layout import ROW_HEIGHT, Sheet
+from sheetfit.workbooks.reading.markup import DECLARATION
 from sheetfit.workbooks.writing.cells import rows_xml, used_area
 from sheetfit.workbooks.writing.dialect import Dialect
-from sheetfit.workbooks.writing.markup import DECLARATION
 from sheetfit.workbooks.writing.styles import StyleSheet
 
 _DIGIT_WIDTH = 7

@@ -5,7 +5,7 @@ from xml.sax.saxutils import escape, quoteattr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sheetfit.workbooks.writing.markup import Document, MalformedError
+from sheetfit.workbooks.reading.markup import Document, MalformedError
 
 texts = st.text("<>/'\"= count&é📈", max_size=8)
 spaces = st.sampled_from(["", " ", "\r\n"])

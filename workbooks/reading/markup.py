@@ -1,4 +1,4 @@
-"""Adding to an XML document while every byte that it had stays as it was.
+"""An XML document, to read or to add to while every byte that it had stays as it was.
 
 A tree library would write the whole document anew and rename or drop namespace prefixes, which
 Excel takes for damage when mc:Ignorable names them.
@@ -7,7 +7,7 @@ Excel takes for damage when mc:Ignorable names them.
 import codecs
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from xml.parsers import expat
 
@@ -31,6 +31,7 @@ class Element:
     start: int
     children: list["Element"]
     content_end: int = 0
+    texts: list[str] = field(default_factory=list)
 
     def all(self, *path: str) -> Iterator["Element"]:
         """The elements reached by a path of names, whatever their prefixes."""
@@ -41,14 +42,20 @@ class Element:
     def first(self, *path: str) -> "Element | None":
         return next(self.all(*path), None)
 
+    def get(self, attribute: str) -> str:
+        return self.attributes.get(attribute, "")
+
     def number(self, attribute: str) -> int:
-        digits = self.attributes.get(attribute, "").strip()
+        digits = self.get(attribute).strip()
         if not re.fullmatch(r"[0-9]{1,10}", digits):
             raise MalformedError(f"a {self.name} has no proper {attribute}")
         return int(digits)
 
     def is_on(self, attribute: str) -> bool:
-        return self.attributes.get(attribute) in ("1", "true")
+        return self.get(attribute) in ("1", "true")
+
+    def has_on(self, child: str, attribute: str) -> bool:
+        return any(each.is_on(attribute) for each in self.all(child))
 
 
 class Document:
@@ -142,6 +149,7 @@ def _parse(source: bytes) -> Element:
 
     parser.StartElementHandler = start
     parser.EndElementHandler = end
+    parser.CharacterDataHandler = lambda text: open_elements[-1].texts.append(text)
     parser.StartDoctypeDeclHandler = refuse_doctype
     try:
         parser.Parse(source, True)
