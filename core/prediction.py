@@ -1,7 +1,7 @@
 """Predictions with their intervals: a row of the result for every new row."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -9,14 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sheetfit.core.arrays import Floats, Mask
-from sheetfit.core.design import Design, Encoding, NewRows
+from sheetfit.core.design import Encoding, NewRows
 from sheetfit.core.design.coding import distinct
-from sheetfit.core.design.matrix import Sample
-from sheetfit.core.design.new_table import headers_needed, new_table
+from sheetfit.core.design.new_table import coded_rows
 from sheetfit.core.equation.polynomial import Expander
 from sheetfit.core.errors import UsageError
 from sheetfit.core.fit import Fit, margin_factor
-from sheetfit.core.formula.expressions import Call, Column, Expression, label
+from sheetfit.core.formula.expressions import Call, Expression, label
 from sheetfit.core.names import listing
 from sheetfit.core.results import ResultTable
 from sheetfit.core.table.dates import date_text, day_zero
@@ -25,7 +24,8 @@ HIDDEN = "hidden"
 _MARGIN = 1e-9  # so that rounding never puts a fitted row outside the fitted rows
 _MOST_REMARKS = 20
 _ROWS_AT_ONCE = 8192  # so that they stay in the processor's cache
-_largest_leverages: "WeakKeyDictionary[Fit, float]" = WeakKeyDictionary()
+_CELLS_AT_ONCE = 32_768
+_EMPTY = np.array([""], object)
 
 
 class Unlogging(NamedTuple):
@@ -40,7 +40,9 @@ class Predictions(ResultTable):
     """`inputs` gives the column that shows each input, where they are shown."""
 
     def __init__(self, fit: Fit, new: NewRows, show_inputs: bool = False) -> None:
-        encoding, figures = fit.design.encoding, _figures(fit, new)
+        encoding, size = fit.design.encoding, len(new.rows)
+        numbers, marks, notes = _figures(fit, new)
+        figures = {**numbers, "extrapolation": _texts(size, marks), "note": _texts(size, notes)}
         wanted = encoding.inputs if show_inputs else []
         names = distinct(["row", *figures, *map(label, wanted)])[len(figures) + 1 :]
         self.encoding, self.new_rows = encoding, new
@@ -51,7 +53,7 @@ class Predictions(ResultTable):
         super().__init__(
             f"Predictions of {fit.design.response}, with {fit.confidence * 100:g}% intervals",
             {"row": new.rows, **inputs, **figures},
-            [*fit.notes, *_notes(fit, new, figures["extrapolation"]), *_spread_notes(fit, new)],
+            [*fit.notes, *_notes(fit, new, marks), *_spread_notes(fit, new)],
             fit.account,
             names,
         )
@@ -61,41 +63,12 @@ def predict(
     fit: Fit, new_rows: Any = None, *, weights: Any = None, show_inputs: bool = False
 ) -> Predictions:
     """With no `new_rows`, the rows of the fitted table that lack only y."""
-    design = fit.design
-    if new_rows is not None:
-        new = _ready_coded(new_rows, design) or design.encoding.apply(new_table(new_rows, design))
-    else:
-        new = design.blank_y or design.encoding.no_rows()
+    new = coded_rows(new_rows, fit.design)
     if weights is not None:
         new = replace(new, weights=_given_weights(weights, len(new.rows)))
     elif function := fit.variance.function:
         new = replace(new, weights=function.weights(new.x, new.remainders))
     return Predictions(fit, new, show_inputs)
-
-
-def _ready_coded(rows: Any, design: Design) -> NewRows | None:
-    """A matrix of finite numbers, for a model of plain columns, has nothing in it to read."""
-    encoding = design.encoding
-    if type(rows) is not np.ndarray or rows.dtype != float or rows.ndim != 2:
-        return None
-    inputs = list(map(Column, headers_needed(design)))
-    plain = [term.factors for term in design.formula.terms] == [(each,) for each in inputs]
-    dates = any(zero is not None for zero in encoding.numeric.values())
-    if not plain or dates or encoding.categories or encoding.weighting or encoding.rules.missing:
-        return None
-    if rows.shape[1] != len(inputs) or not (rows.size and np.isfinite(rows).all()):
-        return None
-    x, n = np.empty(rows.shape, order="F"), len(rows)
-    for part in _parts(n):
-        x[part] = rows[part]
-    values: dict[Expression, Floats] = dict(zip(inputs, x.T, strict=True))
-    new = NewRows(encoding.columns, Sample(n, values, {}), np.arange(1, n + 1), values, {})
-    vars(new)["x"] = x  # or it would be put together again from its columns
-    return new
-
-
-def _parts(size: int, step: int = _ROWS_AT_ONCE) -> list[slice]:
-    return [slice(start, start + step) for start in range(0, size, step)]
 
 
 def _given_weights(weights: Any, size: int) -> Floats:
@@ -137,25 +110,29 @@ def fitted_range(expression: Expression, encoding: Encoding) -> list[str]:
     return [each if isinstance(each, str) else f"{each:.10g}" for each in ends]
 
 
-def _figures(fit: Fit, new: NewRows) -> dict[str, NDArray[Any]]:
-    notes = _blanks(len(new.rows))
-    notes[list(new.faults)] = list(new.faults.values())
-    usable = new.complete.copy()
+def _figures(fit: Fit, new: NewRows) -> tuple[dict[str, Floats], dict[int, str], dict[int, str]]:
+    """The columns of numbers and, by row, the marks of extrapolation and the notes."""
+    notes, usable = dict(new.faults), new.complete.copy()
+
+    def note(rows: Mask, reason: str) -> None:
+        notes.update(dict.fromkeys((rows & usable).nonzero()[0].tolist(), reason))
+
     with np.errstate(all="ignore"):
         predicted, leverage, variance = _means(fit, new)
-        for spoilt, reason in _obstacles(fit, new, predicted + leverage):
-            notes[spoilt & usable] = reason
+        for spoilt, reason in _obstacles(fit, new, predicted, leverage):
+            note(spoilt, reason)
             usable &= ~spoilt
-        predicted[~usable] = variance[~usable] = np.nan
+        if notes:
+            predicted[~usable] = variance[~usable] = np.nan
         shown_weights = {}
         own: Any = np.nan if _needs_weights(fit) else 1
         if new.weights is not None:
             weighed = (new.weights > 0) & np.isfinite(new.weights)
             own, shown_weights = np.where(weighed, 1 / new.weights, np.nan), {"weight": new.weights}
-            notes[usable & ~weighed] = "no positive weight, so no prediction bounds"
-        factor = margin_factor(fit.confidence, fit.df_inference)
-        std_error = fit.sigma * np.sqrt(variance)
-        for_mean, for_one = factor * std_error, factor * fit.sigma * np.sqrt(own + variance)
+            note(~weighed, "no positive weight, so no prediction bounds")
+        factor, sigma = margin_factor(fit.confidence, fit.df_inference), fit.sigma
+        std_error = sigma * np.sqrt(variance)
+        for_mean, for_one = factor * std_error, factor * sigma * np.sqrt(own + variance)
         bounds = {
             "lower": predicted - for_mean,
             "upper": predicted + for_mean,
@@ -166,40 +143,42 @@ def _figures(fit: Fit, new: NewRows) -> dict[str, NDArray[Any]]:
         if back := unlogging(fit):
             logs = {"predicted": predicted, **bounds}
             originals = {f"original_{name}": back.function(each) for name, each in logs.items()}
-    return {
-        "predicted": predicted,
-        "std_error": std_error,
-        **bounds,
-        **originals,
-        **shown_weights,
-        "extrapolation": _extrapolation(fit, new, leverage, usable),
-        "note": notes,
-    }
+    numbers = {"predicted": predicted, "std_error": std_error, **bounds, **originals}
+    return numbers | shown_weights, _extrapolation(fit, new, leverage, usable), notes
 
 
 def _means(fit: Fit, new: NewRows) -> tuple[Floats, Floats, Floats]:
     """Each row's prediction, its leverage, and its variance in units of sigma squared."""
-    solution, robust = fit.solution, fit.variance.sandwich
+    solution, robust, size = fit.solution, fit.variance.sandwich, len(new.rows)
     remainders = new.remainders if solution.elimination.exact else None
-    predicted, leverage, variance = (np.empty(len(new.rows)) for _ in range(3))
+    predicted, leverage = np.empty(size), np.empty(size)
+    variance = np.empty(size) if robust else leverage
     # Exact weights take long to prepare, which each part does anew.
-    for part in _parts(len(new.rows), _ROWS_AT_ONCE * (4 if solution.elimination.exact else 1)):
+    step = _ROWS_AT_ONCE * (4 if solution.elimination.exact else 1)
+    for part in (slice(start, start + step) for start in range(0, size, step)):
         rows = new.x[part], None if remainders is None else remainders[part]
         predicted[part], coordinates = solution.locate(*rows)
-        variance[part] = leverage[part] = own = np.einsum("ij,ij->i", coordinates, coordinates)
+        own = np.einsum("ij,ij->i", coordinates, coordinates, out=leverage[part])
         if robust:
             variance[part] = np.where(own, own * robust.ratios(coordinates) ** 2, 0)
     return predicted, leverage, variance
 
 
-def _blanks(size: int) -> NDArray[Any]:
-    return np.array([""], object).repeat(size)  # several times quicker than np.full
+def _texts(size: int, by_row: Mapping[int, str]) -> NDArray[Any]:
+    """A column that is empty in the other rows."""
+    if not by_row:
+        return np.broadcast_to(_EMPTY, size)
+    column = _EMPTY.repeat(size)  # several times quicker than np.full
+    column[np.fromiter(by_row, np.intp)] = np.fromiter(by_row.values(), object)
+    return column
 
 
-def _obstacles(fit: Fit, new: NewRows, results: Floats) -> Iterator[tuple[Mask, str]]:
+def _obstacles(
+    fit: Fit, new: NewRows, predicted: Floats, leverage: Floats
+) -> Iterator[tuple[Mask, str]]:
     """Rows that have every input and still get no prediction."""
-    yield ~np.isfinite(results), "too large to compute"
-    if len(results) and not fit.solution.kept.all():
+    yield ~np.isfinite(predicted + leverage), "too large to compute"
+    if len(predicted) and not fit.solution.kept.all():
         for column, polynomial, slack in Expander(fit).relations():
             yield (
                 np.abs(polynomial.values(new.sample)) > slack,
@@ -208,30 +187,51 @@ def _obstacles(fit: Fit, new: NewRows, results: Floats) -> Iterator[tuple[Mask, 
             )
 
 
-def _extrapolation(fit: Fit, new: NewRows, leverage: Floats, usable: Mask) -> NDArray[Any]:
-    encoding = fit.design.encoding
-    marks, inside = _blanks(len(usable)), usable.copy()
-    for expression, (low, high) in encoding.ranges.items():
-        values, margin = new.inputs[expression], _MARGIN * (high - low)
-        below, above = (values < low - margin).nonzero()[0], (values > high + margin).nonzero()[0]
-        if len(below) or len(above):
-            name, (first, last) = label(expression), fitted_range(expression, encoding)
-            for rows, mark in (below, f"{name} below {first}"), (above, f"{name} above {last}"):
-                marks[rows] = [f"{old}; {mark}" if old else mark for old in marks[rows].tolist()]
-                inside[rows] = False
-    marks[~usable] = ""
+@dataclass
+class _Extent:
+    """How far the fitted rows reach. The arrays have a row for each numeric input."""
+
+    lows: Floats
+    highs: Floats
+    marks: list[tuple[str, str]]  # of a value above the range, and of one below it
+    leverage: float | None = None  # the largest, once it has been needed
+
+    @classmethod
+    def of(cls, encoding: Encoding) -> "_Extent":
+        lows, highs = np.reshape([*encoding.ranges.values()], (-1, 2)).T[..., None]
+        texts = ((label(each), *fitted_range(each, encoding)) for each in encoding.ranges)
+        marks = [(f"{name} above {last}", f"{name} below {first}") for name, first, last in texts]
+        margins = _MARGIN * (highs - lows)
+        return cls(lows - margins, highs + margins, marks)
+
+
+_extents: WeakKeyDictionary[Fit, _Extent] = WeakKeyDictionary()
+
+
+def _extrapolation(fit: Fit, new: NewRows, leverage: Floats, usable: Mask) -> dict[int, str]:
+    encoding, solution, size = fit.design.encoding, fit.solution, len(usable)
+    extent = _extents.get(fit) or _extents.setdefault(fit, _Extent.of(encoding))
+    inputs, marks = [new.inputs[each] for each in encoding.ranges], dict[int, str]()
+    step = _CELLS_AT_ONCE // (size + 1) + 1
+    for start in range(0, len(inputs), step):
+        some = slice(start, start + step)
+        values = np.array(inputs[some]) if step > 1 else inputs[start][None]
+        below = values < extent.lows[some]
+        outside = (below | (values > extent.highs[some])).ravel().nonzero()[0]
+        outside = outside[usable[outside % size]]
+        for at, is_below in zip(outside.tolist(), below.ravel()[outside].tolist(), strict=True):
+            row, mark = at % size, extent.marks[start + at // size][is_below]
+            marks[row] = f"{marks[row]}; {mark}" if row in marks else mark
+    inside = usable.copy()
+    inside[list(marks)] = False
     # The largest leverage is at least their mean, which saves many calls a pass over the fit.
-    solution = fit.solution
     least = 0 if solution.whitening else (solution.n - solution.df_residual) / solution.n
-    if (leverage[inside] > least).any():
-        marks[inside & (leverage > _largest_leverage(fit) * (1 + _MARGIN))] = HIDDEN
+    if (inside & (leverage > least)).any():
+        if extent.leverage is None:
+            extent.leverage = solution.leverage(fit.design.x, fit.remainders).max()
+        hidden = inside & (leverage > extent.leverage * (1 + _MARGIN))
+        marks |= dict.fromkeys(hidden.nonzero()[0].tolist(), HIDDEN)
     return marks
-
-
-def _largest_leverage(fit: Fit) -> float:
-    if fit not in _largest_leverages:
-        _largest_leverages[fit] = fit.solution.leverage(fit.design.x, fit.remainders).max()
-    return _largest_leverages[fit]
 
 
 def _spread_notes(fit: Fit, new: NewRows) -> Iterator[str]:
@@ -251,7 +251,7 @@ def _spread_notes(fit: Fit, new: NewRows) -> Iterator[str]:
         yield "Each new row is predicted on its own, without the residuals of its neighbours."
 
 
-def _notes(fit: Fit, new: NewRows, extrapolation: NDArray[Any]) -> Iterator[str]:
+def _notes(fit: Fit, new: NewRows, marks: Mapping[int, str]) -> Iterator[str]:
     if not len(new.rows):
         return
     yield (
@@ -263,7 +263,7 @@ def _notes(fit: Fit, new: NewRows, extrapolation: NDArray[Any]) -> Iterator[str]
             f"In the original units, the prediction is the median of {label(back.original)}, not "
             "its mean, which is higher."
         )
-    if HIDDEN in extrapolation.tolist():
+    if HIDDEN in marks.values():
         yield (
             "Hidden extrapolation: each predictor is within its range, but the row lies further "
             "from the centre of the data than any fitted row."

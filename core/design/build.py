@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import get_args
 
 import numpy as np
@@ -25,7 +26,7 @@ from sheetfit.core.design.structure import Roles, Structure, without_roles
 from sheetfit.core.design.values import Values
 from sheetfit.core.errors import SheetfitError, UsageError, option
 from sheetfit.core.formula import Formula
-from sheetfit.core.formula.expressions import Expression, columns_in, label
+from sheetfit.core.formula.expressions import Column, Expression, columns_in, label
 from sheetfit.core.names import find_name
 from sheetfit.core.solver.problem import Products
 from sheetfit.core.table import Numbers, ReadingRules, Remark, Table
@@ -71,6 +72,12 @@ class Design:
     def notes(self) -> tuple[str, ...]:
         references = reference_notes(self._factors, self._full, self.encoding.coding)
         return (*references, *self._notes)
+
+    @cached_property
+    def has_plain_terms(self) -> bool:
+        """Whether each term is a column as it stands."""
+        terms = self.formula.terms
+        return all(len(each.factors) == 1 and isinstance(each.factors[0], Column) for each in terms)
 
     def on_rows(self, keep: Mask) -> "Design":
         """Some of the rows used, with the same levels, centres and scales."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -47,6 +48,7 @@ def _is_value(level: str) -> bool:
     return level in ("TRUE", "FALSE") or is_plain_number(level) or bool(ISO_DATE.fullmatch(level))
 
 
+@lru_cache(maxsize=4096)
 def _key(label: str) -> str:
     if not label.isprintable():
         label = "".join(each for each in label if each.isprintable() or each.isspace())

@@ -6,18 +6,49 @@ from typing import Any
 import numpy as np
 
 from sheetfit.core.design.build import Design
+from sheetfit.core.design.encoding import NewRows
+from sheetfit.core.design.matrix import Sample
 from sheetfit.core.errors import UsageError
-from sheetfit.core.formula.expressions import Column
+from sheetfit.core.formula.expressions import Expression, columns_in
 from sheetfit.core.names import listing, name_key
 from sheetfit.core.table import Table, as_table
 
+_TURNED_AT_ONCE = 512  # rows, so that they stay in the processor's cache
+
 
 def headers_needed(design: Design) -> list[str]:
-    """In the order of the formula."""
+    """In the order of the formula's right side."""
     needed = dict.fromkeys([*design.encoding.numeric, *design.encoding.labelled])
-    return list(
-        dict.fromkeys([*(each for each in design.formula.columns if each in needed), *needed])
-    )
+    written = (name for factor in design.formula.factors for name in columns_in(factor))
+    return list(dict.fromkeys([*filter(needed.__contains__, written), *needed]))
+
+
+def coded_rows(rows: Any, design: Design) -> NewRows:
+    """With no `rows`, those of the fitted table that lack only y."""
+    if rows is None:
+        return design.blank_y or design.encoding.no_rows()
+    return _ready_coded(rows, design) or design.encoding.apply(new_table(rows, design))
+
+
+def _ready_coded(rows: Any, design: Design) -> NewRows | None:
+    """A matrix of finite numbers, for a model of plain numbers, has nothing in it to read."""
+    encoding = design.encoding
+    if type(rows) is not np.ndarray or rows.dtype != float or not design.has_plain_terms:
+        return None
+    if encoding.categories or encoding.weighting or encoding.rules.missing:
+        return None
+    has_dates = any(encoding.numeric.values())
+    if has_dates or rows.shape[1:] != (len(encoding.inputs),):
+        return None
+    x, n = np.empty(rows.shape, order="F"), len(rows)
+    for start in range(0, n, _TURNED_AT_ONCE):
+        x[start : start + _TURNED_AT_ONCE] = rows[start : start + _TURNED_AT_ONCE]
+    if not (x.size and np.isfinite(x).all()):
+        return None
+    values: dict[Expression, Any] = dict(zip(encoding.inputs, x.T, strict=True))
+    new = NewRows(encoding.columns, Sample(n, values, {}), np.arange(1, n + 1), values, {})
+    vars(new)["x"] = x  # or it would be put together again from its columns
+    return new
 
 
 def new_table(rows: Any, design: Design) -> Table:
@@ -61,9 +92,7 @@ def _repeated(columns: Mapping[Any, Any]) -> dict[Any, Any]:
 
 
 def _by_position(rows: Any, headers: list[str], design: Design) -> dict[str, Any]:
-    terms = design.formula.terms
-    plain = all(len(term.factors) == 1 and isinstance(term.factors[0], Column) for term in terms)
-    if not headers or (len(headers) > 1 and not plain):
+    if not headers or (len(headers) > 1 and not design.has_plain_terms):
         raise UsageError(
             "The new rows need headers; give a DataFrame, a dict of columns or a list of row dicts."
         )

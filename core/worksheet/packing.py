@@ -61,7 +61,7 @@ class Packed:
         layout = struct.Struct("".join("d" if each else "?7x" for each in tried))  # ? takes any
         pack, packed = layout.pack, io.BytesIO(bytes(layout.size * len(rows)))
         remaining, odd = starmap(pack, rows), {}
-        for _ in range(any(tried) * (10 + len(rows) // 20)):
+        for _ in range(any(tried) * (10 + len(rows) // 8)):
             try:
                 packed.writelines(remaining)
                 break

@@ -145,6 +145,14 @@ def test_containers(new):
     assert_allclose(fit("y ~ x + z", BASE).predict(new)["predicted"], expected)
 
 
+def test_rows_without_headers_follow_the_predictors_even_if_y_names_one():
+    data = {"y": [1, 2, 4, 3, 7], "a": [1, 2, 3, 4, 5], "b": [5, 3, 4, 1, 1]}
+    model = fit("I(y - b) ~ a + b", data)
+    expected = model.coefficients["estimate"] @ [1, 1, 5]
+    for rows in [[1, 5]], np.array([[1.0, 5.0]]):
+        assert_allclose(model.predict(rows)["predicted"], expected)
+
+
 def test_models_of_plain_arrays():
     y, x, z = (np.array(BASE[name]) for name in "yxz")
     for new in [7, None, 9], np.array([7, nan, 9]), pd.Series([7, None, 9]), [[7], [None], [9]]:
