@@ -1,4 +1,4 @@
-"""A report on an untidy CSV, and the copy of its data, with the columns packed or not."""
+"""A report on an untidy CSV, and the copy of its data."""
 
 import csv
 import datetime as dt
@@ -7,7 +7,6 @@ import numpy as np
 import openpyxl
 import pytest
 
-from sheetfit.workbooks.reading import delimited
 from sheetfit.workbooks.reporting import report
 from sheetfit.workbooks.writing import archive, cells
 
@@ -15,9 +14,7 @@ SIZE = 1300
 FIRST = 4  # the sheet row of the first record
 
 
-@pytest.mark.parametrize("packed_above", [0, 10**9])
-def test_blanks_and_text_keep_their_rows(tmp_path, monkeypatch, packed_above):
-    monkeypatch.setattr(delimited, "_PACKED_ABOVE", packed_above)
+def test_blanks_and_text_keep_their_rows(tmp_path):
     random = np.random.default_rng(0)
     x, south = random.uniform(0, 9, SIZE), np.arange(SIZE) % 3 == 0
     y = (2000 + 70 * x + 40 * south + random.normal(0, 9, SIZE)).round(2)

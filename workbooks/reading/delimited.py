@@ -5,15 +5,15 @@ import locale
 import math
 import re
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Literal
 
-from sheetfit.core.cells import MAX_COLUMNS, MAX_ROWS, Cell
+from sheetfit.core.cells import MAX_COLUMNS, MAX_ROWS
 from sheetfit.core.errors import SheetfitError, UsageError, option
 from sheetfit.core.table.bulk import packed
-from sheetfit.core.table.texts import BETWEEN, RUN, fields_of
+from sheetfit.core.table.texts import BETWEEN, RUN
 from sheetfit.workbooks.reading import faults
 from sheetfit.workbooks.reading.grid import MOST_CELLS, Book, Grid
 
@@ -21,7 +21,6 @@ _SEPARATORS = "\t;,|"  # the rarer in ordinary text wins a tie
 _DECIMAL_HINTS: dict[str, Literal["point", "comma"]] = {",": "point", ";": "comma"}
 _SAMPLE_LINES = 200
 _SAMPLE_WIDTH = 2000
-_PACKED_ABOVE = 1_000_000  # cells
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 # Text in which a comma is followed by a space, or a number with a decimal comma.
 _WHOLE_FIELD = re.compile(r"(?:[^\t;,|]|, )*+|[^\w\t;,|]*+\d[\d. ]*+,\d++[^\w\t;,|]*+")
@@ -82,13 +81,7 @@ class TextBook(Book):
             for number, fields in enumerate(zip_longest(*batch, fillvalue=""), 1):
                 held = runs.setdefault(number, [])
                 held += [*[""] * (above // RUN - len(held)), BETWEEN.join(fields)]
-        columns: dict[int, Sequence[Cell]] = {}
-        for number, held in runs.items():
-            size = min(RUN * len(held), len(counts))
-            if len(runs) * len(counts) > _PACKED_ABOVE:
-                columns[number] = packed(held, size)
-            else:
-                columns[number] = list(islice(chain.from_iterable(map(fields_of, held)), size))
+        columns = {n: packed(held, min(RUN * len(held), len(counts))) for n, held in runs.items()}
         hint = _DECIMAL_HINTS.get(separator)
         return Grid(sheet, 1, columns, decimal_hint=hint, field_counts=counts)
 

@@ -71,7 +71,7 @@ class Grid:
         return cells
 
     def view(self, column: int, top: int, bottom: int) -> Sequence[Cell]:
-        """The same, for keeping: the fields of a long text file stay packed."""
+        """The same, for keeping: the fields of a text file stay packed."""
         held = self.columns.get(column, ())
         if isinstance(held, Texts) and self.top <= top <= bottom < self.top + len(held):
             return held.view(top - self.top, bottom + 1 - self.top)

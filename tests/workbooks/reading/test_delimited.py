@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from sheetfit.core.errors import SheetfitError, UsageError
 from sheetfit.core.table.bulk import bare_numbers
-from sheetfit.workbooks.reading import delimited, open_book
+from sheetfit.workbooks.reading import open_book
 from tests.workbooks.sheets import rows_of
 
 
@@ -108,9 +108,7 @@ def test_a_row_wider_than_a_sheet_is_refused(tmp_path):
         read(tmp_path, "a," * 20_000)
 
 
-@pytest.mark.parametrize("packed_above", [0, 10_000])
-def test_ragged_rows_keep_their_places_in_a_long_file(tmp_path, monkeypatch, packed_above):
-    monkeypatch.setattr(delimited, "_PACKED_ABOVE", packed_above)
+def test_ragged_rows_keep_their_places_in_a_long_file(tmp_path):
     grid = read(tmp_path, "1,2\n" * 600 + "1,2,3\n" + "1\n" * 600 + "1,2,4\n")
     assert [grid.cell(row, 3) for row in (600, 601, 602, 1202)] == [None, "3", None, "4"]
 
@@ -133,9 +131,7 @@ def test_quoted_fields_come_back(tmp_path_factory, rows, separator):
 def test_packed_columns_act_as_lists(tmp_path_factory, top, bottom, part):
     fields = [None if row % 7 == 0 or 500 < row < 1100 else f"é{row}" for row in range(1, 1201)]
     text = "".join(f"1,{each}\n" if each else "1\n" for each in fields)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "_PACKED_ABOVE", 0)
-        grid = read(tmp_path_factory.getbasetemp(), "sep=,\n" + text)
+    grid = read(tmp_path_factory.getbasetemp(), "sep=,\n" + text)
     expected = [*fields, *[None] * 100][top - 1 : bottom]
     view = grid.view(2, top, bottom)
     assert list(view) == grid.cells(2, top, bottom) == expected
@@ -147,9 +143,7 @@ def test_packed_columns_act_as_lists(tmp_path_factory, top, bottom, part):
 @given(st.integers(1, 700), st.integers(700, 1700), st.sampled_from(["", "n/a", "2,5", "1e999"]))
 def test_packed_columns_keep_their_numbers(tmp_path_factory, top, bottom, odd):
     fields = [odd if row in (3, 1100) else f"{row}.5" for row in range(1, 1701)]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "_PACKED_ABOVE", 0)
-        grid = read(tmp_path_factory.getbasetemp(), "".join(f"a;{each}\n" for each in fields))
+    grid = read(tmp_path_factory.getbasetemp(), "".join(f"a;{each}\n" for each in fields))
     view, expected = grid.view(2, top, bottom), fields[top - 1 : bottom]
     odd_rows = np.arange(1, len(view), 2)
     for packed, texts in (view, expected), (view.take(odd_rows), expected[1::2]):
