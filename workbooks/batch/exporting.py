@@ -3,7 +3,7 @@
 import csv
 import json
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,6 @@ from pathlib import Path
 from sheetfit.core.account import Account
 from sheetfit.core.errors import SheetfitError
 from sheetfit.core.results import ResultTable
-from sheetfit.workbooks.analysing.outcome import plain
 from sheetfit.workbooks.batch import records
 from sheetfit.workbooks.batch.summary import Summary
 from sheetfit.workbooks.layout import Sheet, Style
@@ -33,7 +32,7 @@ def write_summary(summary: Summary, path: Path, form: str, *, force: bool) -> Su
     summary = replace(summary, outputs=(path,))
     files: dict[Path, Callable[[Path], object]] = {path: partial(_workbook, summary)}
     if form == "json":
-        files[path.with_suffix(".json")] = partial(_json, summary.tables)
+        files[path.with_suffix(".json")] = partial(_json, summary)
     else:
         for name, table in summary.tables.items():
             files[path.with_name(f"{path.stem} {name}.csv")] = partial(_csv, table)
@@ -72,16 +71,8 @@ def _place(
     return path
 
 
-def _json(tables: Mapping[str, ResultTable], path: Path) -> None:
-    with path.open("w", encoding="ascii") as file:
-        for place, (name, table) in enumerate(tables.items()):
-            file.write(f"{',' if place else '{'}\n{json.dumps(name)}: [")
-            file.writelines(
-                f"{',' if number else ''}\n{json.dumps(plain(row))}"
-                for number, row in enumerate(table)
-            )
-            file.write("\n]")
-        file.write("\n}\n")
+def _json(summary: Summary, path: Path) -> None:
+    path.write_text(json.dumps(summary.rows()), encoding="ascii")
 
 
 def _csv(table: ResultTable, path: Path) -> None:

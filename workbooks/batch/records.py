@@ -13,14 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sheetfit.core.errors import SheetfitError, option
-from sheetfit.workbooks.writing.files import (
-    check_replaceable,
-    created,
-    explained,
-    mode_like,
-    move_over,
-    move_to_free,
-)
+from sheetfit.workbooks.writing import files
 
 _FOLDER = ".sheetfit"
 
@@ -79,7 +72,7 @@ def check_ours(path: Path, record: Record | None, content: str | None) -> None:
 def staging(path: Path) -> Iterator[Path]:
     """A free name out of sight, under which to make the next content of `path`."""
     staged = path.parent / _FOLDER / f"{os.urandom(8).hex()}.tmp"
-    with explained(path):
+    with files.explained(path):
         staged.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield staged
@@ -92,21 +85,18 @@ def publish(
 ) -> None:
     """Move a staged file to `path`, whose digest must still be `replaced`."""
     if replaced:
-        check_replaceable(path)
+        files.check_replaceable(path)
     record = Record(made_from, file_digest(staged) or "", replaced, in_place, details)
     write_record(path, record, staged.stat())
     if file_digest(path) != replaced:
         raise SheetfitError(f'"{path}" changed during the run, so it was left alone; try again.')
-    if replaced:
-        move_over(staged, path)
-    else:
-        move_to_free(staged, [path])
+    files.publish(staged, path, overwrite=bool(replaced))
 
 
 def write_record(path: Path, record: Record, like: os.stat_result) -> None:
     """It holds results, so it is no more public than its file."""
     with staging(path) as staged:
-        with created(staged, mode_like(like)) as file:
+        with files.created(staged, files.mode_like(like)) as file:
             file.write(json.dumps(record._asdict()).encode())
         staged.replace(_record_path(path))
 

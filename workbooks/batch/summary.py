@@ -37,9 +37,12 @@ class Summary:
     def failed(self) -> bool:
         return FAILED in self["fits"]["status"]
 
+    def rows(self) -> dict[str, Any]:
+        return {name: list(map(plain, table)) for name, table in self.tables.items()}
+
     def to_dict(self) -> dict[str, Any]:
         return {
-            **{name: list(map(plain, table)) for name, table in self.tables.items()},
+            **self.rows(),
             "analysed": self.analysed,
             "unchanged": self.unchanged,
             "notes": self.notes,

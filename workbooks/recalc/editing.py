@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
-from sheetfit.core.cells import MAX_COLUMNS, Area, column_letters
+from sheetfit.core.cells import MAX_COLUMNS, Area, address
 from sheetfit.workbooks.reading.references import parse_range
 from sheetfit.workbooks.reading.sheet_xml import column_of
 from sheetfit.workbooks.recalc.values import Scalar, span
@@ -115,7 +115,7 @@ class Editor:
         for column, change in changes.items():
             while cell and column_of(cell[1]) > column:
                 cell = _last_cell(xml, cursor := cell.start())
-            place = b"%b%d" % (_letters(column), row)
+            place = address(row, column).encode()
             if cell and column_of(cell[1]) == column:
                 pieces += xml[cell.end() : end], _cell(place, cell[3], cell[4] or b"", change)
                 cursor = end = cell.start()
@@ -184,8 +184,3 @@ def _cell(place: bytes, attributes: bytes, content: bytes, change: Change) -> by
 
 def _last_cell(xml: bytes, end: int) -> re.Match[bytes] | None:
     return CELL.match(xml, max(xml.rfind(b"<c ", 0, end), 0), end)
-
-
-@cache
-def _letters(column: int) -> bytes:
-    return column_letters(column).encode()

@@ -7,21 +7,24 @@ from functools import cache, partial
 from itertools import compress
 
 from sheetfit.core.cells import Uncalculated
-from sheetfit.workbooks.recalc.add_in import needing_the_add_in
-from sheetfit.workbooks.recalc.board import Board, Computed
+from sheetfit.core.errors import SheetfitError, option
+from sheetfit.core.worksheet import FUNCTIONS
+from sheetfit.workbooks.recalc.board import Board, Computed, Left
 from sheetfit.workbooks.recalc.editing import Bare, Change, Changes, Editor, Spill
 from sheetfit.workbooks.recalc.formulas import Formula, Kind
 from sheetfit.workbooks.recalc.placing import same
 from sheetfit.workbooks.recalc.sheet import Sheet, Source, State
-from sheetfit.workbooks.recalc.values import Scalar
+from sheetfit.workbooks.recalc.values import BeyondReachError, Scalar
 from sheetfit.workbooks.writing.metadata import dynamic_mark
+
+_NEEDY = {*FUNCTIONS, "ANCHORARRAY"}  # A1# means nothing once A1 holds a plain value.
 
 
 def store(board: Board, *, values: bool) -> int:
     """Put the values into the package, and return how many cells now hold another."""
     workbook, count = board.workbook, 0
     mark = cache(partial(dynamic_mark, workbook.book))
-    replaced = needing_the_add_in(board) if values else set()
+    replaced = _needing_the_add_in(board) if values else set()
     if replaced:  # Excel takes a list of formulas that names a plain cell for damage.
         workbook.book.package.unlink(workbook.book.part, ["calcChain"])
     for sheet in board.sheets.values():
@@ -45,6 +48,23 @@ def store(board: Board, *, values: bool) -> int:
             )
     workbook.book.ask_for_calculation()
     return count
+
+
+def _needing_the_add_in(board: Board) -> set[Formula]:
+    found = set()
+    for formula, result in board.results.items():
+        try:
+            trees = board.workbook.trees(formula)
+        except BeyondReachError:  # A name is on a sheet that is not there.
+            trees = [formula.tree]
+        if any(tree.functions & _NEEDY for tree in trees):
+            if isinstance(result, Left) and not result.trusted:
+                raise SheetfitError(
+                    f"{formula.cell} {result.reason}, so it has no value to keep; "
+                    f"change it, or drop {option('values')}."
+                )
+            found.add(formula)
+    return found
 
 
 def _new_values(sheet: Sheet) -> Iterator[tuple[int, dict[int, Change]]]:

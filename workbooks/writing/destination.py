@@ -1,6 +1,7 @@
 """Where a report goes. That is settled before any work is done, so that mistakes show at once."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,10 +20,25 @@ class Destination:
     source: Path
     status: os.stat_result  # The source's, from before it was read.
     path: Path
-    takes_splice: bool  # Otherwise the report goes into a new workbook, with a copy of the data.
+    kind: str | None = None  # The extension that suits the source, if it can take a sheet.
+    obstacle: str | None = None  # Why the source itself must not change, as a clause.
     overwrite: bool = False
     default_name: Path | None = None  # To number again, should `path` be taken meanwhile.
-    note: str | None = None
+
+    @property
+    def takes_splice(self) -> bool:
+        """Otherwise the report goes into a new workbook, with a copy of the data."""
+        return self.kind is not None
+
+    @property
+    def extension(self) -> str:
+        return self.kind or ".xlsx"
+
+    @property
+    def note(self) -> str | None:
+        copy, own = "the copy is protected likewise", "the report is in a workbook of its own"
+        outcome = copy if self.takes_splice else own
+        return self.obstacle and f'"{self.source.name}" {self.obstacle}; {outcome}.'
 
     def check_source_unchanged(self) -> None:
         try:
@@ -35,28 +51,26 @@ class Destination:
             )
 
 
-@dataclass(frozen=True)
-class _Source:
-    """What a file's content says of it. Without an extension, it cannot take a sheet."""
-
-    extension: str | None = None
-    obstacle: str | None = None
+def examine(source: Path) -> Destination:
+    """The source itself, with what its content says of it."""
+    try:
+        plain = Destination(source, source.stat(), source)
+        # A file that is malformed has another format, or a fault that reading it will name.
+        with source.open("rb") as file, suppress(MalformedError):
+            book = BookPart.inside(Package(file))
+            if seal := book.seal:
+                return replace(plain, obstacle=seal)
+            return replace(plain, kind=book.extension, obstacle=book.protection)
+    except OSError as error:
+        open_book(source)  # Fails too, and can say more: the nearest name, say.
+        raise SheetfitError(f'"{source}" cannot be read ({error.strerror}).') from error
+    return plain
 
 
 def choose_destination(source: Path, output: Output, *, in_place: bool, force: bool) -> Destination:
     _check_one_place(output, in_place)
-    status, kind = _examine(source)
-    if in_place:
-        return _in_place(source, status, kind, "the report")
-    destination = _new_file(source, status, kind, output, "report", force)
-    if not kind.obstacle:
-        return destination
-    outcome = (
-        "the copy is protected likewise"
-        if destination.takes_splice
-        else "the report is in a workbook of its own"
-    )
-    return replace(destination, note=f'"{source.name}" {kind.obstacle}; {outcome}.')
+    own = examine(source)
+    return _in_place(own, "the report") if in_place else _new_file(own, output, "report", force)
 
 
 def choose_copy(
@@ -64,15 +78,13 @@ def choose_copy(
 ) -> Destination:
     """Where a workbook goes whose own cells are to change. `label` ends its default name."""
     _check_one_place(output, in_place)
-    status, kind = _examine(source)
-    if kind.obstacle and kind.extension is None:
-        raise SheetfitError(f'"{source}" {kind.obstacle}; save a plain copy from Excel first.')
-    if kind.extension is None:
+    own = examine(source)
+    if own.obstacle and not own.takes_splice:
+        raise SheetfitError(f'"{source}" {own.obstacle}; save a plain copy from Excel first.')
+    if not own.takes_splice:
         open_book(source).close()  # Names the fault, if it has one.
         raise SheetfitError(f'"{source}" is not an xlsx or xlsm workbook; save it as one first.')
-    if in_place:
-        return _in_place(source, status, kind, "the result")
-    return _new_file(source, status, kind, output, label, force)
+    return _in_place(own, "the result") if in_place else _new_file(own, output, label, force)
 
 
 def _check_one_place(output: Output, in_place: bool) -> None:
@@ -80,21 +92,18 @@ def _check_one_place(output: Output, in_place: bool) -> None:
         raise UsageError(f"Give {option('in_place')} or {option('output', str(output))}, not both.")
 
 
-def _new_file(
-    source: Path, status: os.stat_result, kind: _Source, output: Output, label: str, force: bool
-) -> Destination:
-    takes_splice, extension = kind.extension is not None, kind.extension or ".xlsx"
+def _new_file(own: Destination, output: Output, label: str, force: bool) -> Destination:
     if output is None:
-        name = source.with_name(f"{source.stem} {label}{extension}")
-        path = free_path(name)
-        check_output(path, extension, overwrite=False)
-        return Destination(source, status, path, takes_splice, default_name=name)
+        name = own.source.with_name(f"{own.source.stem} {label}{own.extension}")
+        check_output(path := free_path(name), own.extension, overwrite=False)
+        return replace(own, path=path, default_name=name)
     with explained(output := Path(output)):
-        if output.exists() and output.samefile(source):
-            mend = f"give {option('in_place')} instead, or " if kind == _Source(extension) else ""
+        if output.exists() and output.samefile(own.source):
+            could = own.takes_splice and not own.obstacle
+            mend = f"give {option('in_place')} instead, or " * could
             raise SheetfitError(f'The output "{output}" is the input; {mend}choose another name.')
-    check_output(output, extension, overwrite=force)
-    return Destination(source, status, output, takes_splice, overwrite=force)
+    check_output(output, own.extension, overwrite=force)
+    return replace(own, path=output, overwrite=force)
 
 
 def check_output(path: Path, extension: str, *, overwrite: bool) -> None:
@@ -117,34 +126,19 @@ def check_output(path: Path, extension: str, *, overwrite: bool) -> None:
             raise PermissionError
 
 
-def _in_place(source: Path, status: os.stat_result, kind: _Source, what: str) -> Destination:
+def _in_place(own: Destination, what: str) -> Destination:
+    source = own.source
     mend = f"leave out {option('in_place')} to get {what} in a new file"
-    if kind.obstacle:
-        raise SheetfitError(f'"{source}" {kind.obstacle}; {mend}.')
-    if kind.extension is None:
+    if own.obstacle:
+        raise SheetfitError(f'"{source}" {own.obstacle}; {mend}.')
+    if not own.takes_splice:
         raise SheetfitError(
             f'"{source}" cannot take a new sheet, as only an xlsx, xlsm, xltx or xltm workbook '
             f"that is neither encrypted nor damaged can; {mend}."
         )
     with explained(source):
         check_replaceable(source)
-    return Destination(source, status, source, takes_splice=True, overwrite=True)
-
-
-def _examine(source: Path) -> tuple[os.stat_result, _Source]:
-    try:
-        status = source.stat()
-        with source.open("rb") as file:
-            try:
-                book = BookPart.inside(Package(file))
-                if seal := book.seal:
-                    return status, _Source(None, seal)
-                return status, _Source(book.extension, book.protection)
-            except MalformedError:  # Another format, or a fault that reading the file will name.
-                return status, _Source()
-    except OSError as error:
-        open_book(source)  # Fails too, and can say more: the nearest name, say.
-        raise SheetfitError(f'"{source}" cannot be read ({error.strerror}).') from error
+    return replace(own, overwrite=True)
 
 
 def _version(status: os.stat_result) -> tuple[int, ...]:
