@@ -28,7 +28,8 @@ def t_two_tailed(t: Any, df: Any) -> Any:
 def t_critical(alpha: Any, df: Any) -> Any:
     """The t whose two tails together hold `alpha`."""
     near_one = alpha > 0.9
-    t = -scipy.special.stdtrit(df, alpha / 2 * (1 - near_one))  # SciPy spends no time on a 0
+    # Those near 1 are moved to 1, which SciPy answers at once.
+    t = -scipy.special.stdtrit(df, (alpha + near_one * (1 - alpha)) / 2)
     t = _mended(t, near_one, lambda p, df: np.sqrt(scipy.special.fdtri(1, df, 1 - p)), alpha, df)
     return _mended(t, alpha < 1e-20, _t_critical, alpha, df)
 

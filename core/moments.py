@@ -8,7 +8,8 @@ import numpy as np
 from sheetfit.core.arrays import Floats, Integers
 
 _BLOCK_ROWS = 8192  # longer sums would lose a digit
-_SAMPLE_ROWS = 512
+_FEW_ROWS, _FEW_COLUMNS = 512, 5
+_SAMPLE_ROWS = 64
 _ONES = np.ones(_BLOCK_ROWS)
 # Sums of squares between these lost nothing to underflow, and can be multiplied together.
 _SMALL, _LARGE = 1e-140, 1e140
@@ -62,14 +63,14 @@ def moments(columns: Sequence[Floats]) -> Moments | None:
 def _centred(columns: Sequence[Floats]) -> Floats:
     """Sum about a guess at the means, and once more if the guess proves poor."""
     n = len(columns[0])
-    whole, step = n < _SAMPLE_ROWS or n * len(columns) <= _BLOCK_ROWS, 1 + n // _SAMPLE_ROWS
+    whole, step = n < _FEW_ROWS or n * len(columns) <= _BLOCK_ROWS, 1 + n // _SAMPLE_ROWS
     sample = np.array(columns if whole else [column[::step] for column in columns])
     ones = _ONES[: sample.shape[1]]
     means = sample.dot(ones) / len(ones)
     for _ in range(2):
         if whole:
             deviations = sample - means[:, None]
-            sums, products = deviations.dot(ones), deviations.dot(deviations.T)
+            sums, products = deviations.dot(ones), _products(deviations, len(columns))
         else:
             sums, products = _sums_about(means, columns)
         excess = sums[:, None] * sums / n
@@ -83,16 +84,18 @@ def _centred(columns: Sequence[Floats]) -> Floats:
 def _sums_about(centres: Floats, columns: Sequence[Floats]) -> tuple[Floats, Floats]:
     """The sums and products of the deviations from `centres`, a cache-sized block at a time."""
     n, k = len(columns[0]), len(columns)
-    # A row of ones gives the sums. BLAS is quickest with dot products for a few rows, and else
-    # with rows in fours.
-    few = k <= 5
-    buffer = np.empty((k + 1 if few else k + 4 - k % 4, min(n, _BLOCK_ROWS)))
+    # A row of ones gives the sums. More of them fill up to a multiple of 4, which BLAS prefers.
+    buffer = np.empty((k + 1 if k <= _FEW_COLUMNS else k + 4 - k % 4, min(n, _BLOCK_ROWS)))
     buffer[k:] = 1
     lines = list(zip(columns, centres.tolist(), buffer, strict=False))
     total: Any = 0.0
     for start in range(0, n, _BLOCK_ROWS):
         for column, centre, line in lines:
             np.subtract(column[start : start + _BLOCK_ROWS], centre, line[: n - start])
-        block = buffer[:, : n - start]
-        total += np.vecdot(block[:k, None], block) if few else block @ block.T
+        total += _products(buffer[:, : n - start], k)
     return total[:k, k], total[:k, :k]
+
+
+def _products(block: Floats, k: int) -> Any:
+    """Of the first k rows with all. For a few, dot products are the quicker and the more exact."""
+    return np.vecdot(block[:k, None], block) if k <= _FEW_COLUMNS else block @ block.T

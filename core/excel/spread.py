@@ -20,11 +20,9 @@ def devsq(*values: Any) -> float:
     >>> devsq([1, 2, "n/a"], 3)
     2.0
     """
-    if len(values) == 1:
-        arguments = [read("values", values[0])]
-        spread = moments([arguments[0].numbers.ravel()])
-    else:
-        arguments, spread = [read(f"values[{i}]", each) for i, each in enumerate(values)], None
+    names = ["values"] if len(values) == 1 else [f"values[{i}]" for i in range(len(values))]
+    arguments = list(map(read, names, values))
+    spread = moments([arguments[0].numbers.ravel()]) if len(arguments) == 1 else None
     spread = spread or moments([np.concatenate([[], *map(_counted, arguments)])])
     if spread is None:
         raise ExcelError("#NUM!", "There is no number among the values; give at least one.")

@@ -3,7 +3,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from sheetfit.core.moments import moments
+from sheetfit.core.moments import _SAMPLE_ROWS, moments
 
 
 def exact_products(a, b):
@@ -16,7 +16,7 @@ def related_columns(n, k):
     return rng.normal(size=(k, n)) + 2 * rng.normal(size=n)
 
 
-@pytest.mark.parametrize(("n", "k"), [(3, 2), (40, 6), (9000, 2)])
+@pytest.mark.parametrize(("n", "k"), [(3, 2), (40, 6), (9000, 2), (1100, 8)])
 @pytest.mark.parametrize(("offset", "scale"), [(0, 1), (1e15, 1), (1e9, 1e140), (5, 1e-150)])
 def test_against_exact_arithmetic(n, k, offset, scale):
     columns = (related_columns(n, k) + offset) * scale
@@ -43,7 +43,7 @@ def test_a_constant_column_has_no_spread_at_all(n, value):
 
 def test_values_that_repeat_in_step_with_the_sample():
     column = 1e6 + np.random.default_rng(2).normal(size=20_000)
-    column[::40] += 1e4
+    column[:: 1 + len(column) // _SAMPLE_ROWS] += 1e4
     expected = float(exact_products(column, column))
     assert moments([column]).products()[0, 0] == pytest.approx(expected, rel=2e-15)
 
