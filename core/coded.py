@@ -113,9 +113,7 @@ def _row_for_row(
     top = int(some.rows[0] - some.positions[0])
     ends = [design.rows[-1] for design, _ in blocks] + [each.row for each in account.excluded]
     rows = np.arange(top, max(ends) + 1)
-    reasons = np.broadcast_to(np.array("", object), len(rows))
-    if account.excluded:
-        reasons = reasons.copy()
+    reasons = np.full(len(rows), "", object) if account.excluded else np.zeros(len(rows), str)
     for row, cell, reason in account.excluded:
         reasons[row - top] += f"{'; ' * bool(reasons[row - top])}{cell}: {reason}"
     coded = []

@@ -8,7 +8,7 @@ import numpy as np
 
 from sheetfit.core.arrays import Floats, Integers
 from sheetfit.core.design.categories import Category
-from sheetfit.core.design.coding import CodedColumn
+from sheetfit.core.design.coding import CodedColumn, Contrast
 from sheetfit.core.double_double import multiply
 from sheetfit.core.formula.expressions import Expression
 from sheetfit.core.solver.problem import Products
@@ -28,10 +28,14 @@ class Sample(NamedTuple):
 def matrix(columns: Sequence[CodedColumn], sample: Sample) -> Floats:
     """Column-major, with infinity or NaN where a product is too large."""
     x = np.empty((len(columns), sample.size))
-    for index, column in enumerate(columns):
-        x[index], *others = _operands(column, sample) + _weights(column, sample)
+    for column, out in zip(columns, x, strict=True):
+        contrasts, others = column.contrasts, _operands(column, sample)
         if others:
-            out = x[index]
+            out[:] = others.pop(0)
+        else:
+            (category, weights), contrasts = contrasts[0], contrasts[1:]
+            weights.take(sample.codes[category], out=out, mode="wrap")  # "raise" makes a copy
+        if others := others + _weights(contrasts, sample):
             for other in others:
                 out *= other
             out += 0.0  # a negative number times an indicator would show as -0
@@ -73,7 +77,7 @@ def remainders(columns: Sequence[CodedColumn], sample: Sample) -> Floats:
                 for other in others:
                     high, low = multiply(high, low, other[rows], 0.0)
                 out[rows] = low
-            for weights in _weights(column, sample):  # 0, 1 or -1, which round nothing
+            for weights in _weights(column.contrasts, sample):  # 0, 1 or -1, which round nothing
                 out *= weights
     return lost
 
@@ -85,5 +89,5 @@ def _operands(column: CodedColumn, sample: Sample) -> list[Floats]:
     return operands
 
 
-def _weights(column: CodedColumn, sample: Sample) -> list[Floats]:
-    return [weights.take(sample.codes[category]) for category, weights in column.contrasts]
+def _weights(contrasts: Sequence[Contrast], sample: Sample) -> list[Floats]:
+    return [weights.take(sample.codes[category]) for category, weights in contrasts]

@@ -94,7 +94,7 @@ def _items(meanings: Meanings, exact: bool, source: Source) -> tuple[list[_Item]
     if split.numbers is not None:
         stored = ~np.isnan(split.numbers)
         distinct, inverse = np.unique(split.numbers[stored], return_inverse=True)
-        codes = np.empty(len(stored), np.intp) if codes is None else codes.copy()
+        codes = np.empty(len(stored), np.intp) if codes is None else codes.astype(np.intp)
         codes[stored] = inverse + len(cells)
         cells += distinct.tolist()
         values += distinct.tolist()

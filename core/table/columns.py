@@ -12,13 +12,16 @@ from sheetfit.core.account import by_row
 from sheetfit.core.arrays import Floats, Integers, Mask
 from sheetfit.core.cells import Area, Cell
 
+Mark: TypeAlias = Literal["point", "comma"]
+Order: TypeAlias = Literal["dmy", "mdy"]
+
 
 @dataclass(frozen=True)
 class ReadingRules:
     """The user's answers to what a sheet leaves open. None means: decide, or stop and ask."""
 
-    decimal: Literal["point", "comma"] | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
+    decimal: Mark | None = None
+    date_order: Order | None = None
     exact_labels: bool = False
     visible_only: bool = False
     missing: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ import numpy as np
 
 from sheetfit.core.cells import MAX_COLUMNS
 from sheetfit.core.errors import SheetfitError, UsageError
-from sheetfit.core.table.frames import as_table
+from sheetfit.core.table.frames import cells_of
 from sheetfit.core.table.split import is_plain_array, unwrapped
 
 
@@ -31,10 +31,7 @@ def is_list(cells: Any) -> bool:
 
 
 def equally_long(data: Mapping[Any, Any]) -> dict[Any, Any]:
-    raw = {
-        header: cells if is_list(cells) else as_table({header: cells}).columns[0].cells
-        for header, cells in data.items()
-    }
+    raw = {header: cells_of(header, cells) for header, cells in data.items()}
     longest = max(map(len, raw.values()), default=0)
     return {header: _padded(cells, longest) for header, cells in raw.items()}
 

@@ -2,16 +2,14 @@
 
 import datetime as dt
 import re
-from typing import Literal
 
 import numpy as np
 
 from sheetfit.core.errors import option
+from sheetfit.core.table.columns import Order
 from sheetfit.core.table.dates import serial
 from sheetfit.core.table.meanings import Doubt, Kind, Meanings
 from sheetfit.core.table.places import quoted
-
-Order = Literal["dmy", "mdy"]
 
 # No country writes the month first with dots.
 _DOTTED = re.compile(r"\s*\d+\. ?\d+\.")

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from sheetfit.core.arrays import Floats, Integers
 from sheetfit.core.errors import option
+from sheetfit.core.table.columns import Mark
 from sheetfit.core.table.meanings import Doubt, Kind, Meanings, read_others
 from sheetfit.core.table.numerals import read_numeral
 from sheetfit.core.table.places import quoted
-
-Mark: TypeAlias = Literal["point", "comma"]
 
 _SIGNS: dict[Mark, str] = {"point": ".", "comma": ","}
 # A bare number whose mark cannot be there to set off thousands.

@@ -30,7 +30,7 @@ def as_table(data: Any, rules: ReadingRules = ReadingRules()) -> Table:  # noqa:
             "The data must be a DataFrame, a dict of columns or a list of row dicts, "
             f"not this {type(data).__name__}."
         )
-    return Table([_column(header, _cells(header, each)) for header, each in data.items()], rules)
+    return Table([_column(head, cells_of(head, each)) for head, each in data.items()], rules)
 
 
 def _arrays(frame: Any) -> Iterable[Any]:
@@ -48,7 +48,7 @@ def _column(header: Any, cells: Any) -> RawColumn:
     return RawColumn(spelt(header), cells, None, float(header) if is_number else spelt(header))
 
 
-def _cells(header: Any, cells: Any) -> Any:
+def cells_of(header: Any, cells: Any) -> Any:
     if isinstance(cells, list | tuple):
         return cells
     if (

@@ -174,9 +174,8 @@ def read_others(meanings: Meanings, indices: list[int], date1904: bool = False) 
         else:
             meanings.values[i] = value if isinstance(value, float) else serial(value, date1904)
     if numerals or many_numerals:
-        meanings.numerals = _in_order(
-            meanings.numerals, *many_numerals, np.array(numerals, NUMERALS)
-        )
+        earlier = meanings.numerals
+        meanings.numerals = _in_order(earlier, *many_numerals, np.array(numerals, NUMERALS))
     if dates or many_dates:
         meanings.dates = _in_order(*many_dates, np.array(dates, DATES))
         meanings.kinds[meanings.dates["index"]] = Kind.DATE
@@ -192,7 +191,7 @@ def _set_apart(split: Split, numbers: list[float]) -> Split:
     if split.numbers is None:
         return split
     others, kept = list(split.others), split.numbers.copy()
-    codes = np.full(len(kept), -1) if split.codes is None else split.codes.copy()
+    codes = np.full(len(kept), -1) if split.codes is None else split.codes.astype(np.intp)
     for number in numbers:
         if (found := kept == number).any():
             codes[found], kept[found] = len(others), np.nan

@@ -1,11 +1,11 @@
 """Which of a table's rows are observations, and its columns as numbers or labels over those."""
 
 from collections.abc import Sequence
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
+from sheetfit.core.account import by_row
 from sheetfit.core.arrays import Integers, Mask
 from sheetfit.core.cells import Cell
 from sheetfit.core.errors import SheetfitError, option
@@ -49,14 +49,11 @@ class Observations(NamedTuple):
         return as_numbers(meanings, places, source, required=wanted is Numbers)
 
     def records(self, readings: Sequence[Reading]) -> Records:
-        columns, converted, notes = {}, list[Remark](), list(self.notes)
-        for column, remarks, more in readings:
-            columns[column.name] = column
-            converted += remarks
-            notes += more
-        converted.sort(key=itemgetter(0))
+        columns = {each.column.name: each.column for each in readings}
+        converted = by_row(*[each.converted for each in readings])
+        notes = (*self.notes, *[note for each in readings for note in each.notes])
         rows = self.positions + self.source.first_row
-        return Records(columns, self.positions, rows, self.excluded, tuple(converted), tuple(notes))
+        return Records(columns, self.positions, rows, self.excluded, converted, notes)
 
 
 def find_observations(source: Source, numbers: Sequence[int]) -> Observations:
@@ -79,9 +76,8 @@ def find_observations(source: Source, numbers: Sequence[int]) -> Observations:
         totals, notes = find_totals(source, used, positions, hidden)
         if totals:
             excluded += totals
-            positions = np.setdiff1d(
-                positions, [each.row - source.first_row for each in totals], True
-            )
+            places = [each.row - source.first_row for each in totals]
+            positions = np.setdiff1d(positions, places, assume_unique=True)
 
     if hidden is not None and (count := int(hidden[positions].sum())):
         rows = "1 hidden row is" if count == 1 else f"{count:,} hidden rows are"
@@ -96,14 +92,12 @@ def find_observations(source: Source, numbers: Sequence[int]) -> Observations:
 
     if len(positions) < source.size:
         used = {n: source.interpret(each.split.take(positions)) for n, each in used.items()}
-    return Observations(source, positions, used, tuple(sorted(excluded, key=itemgetter(0))), notes)
+    return Observations(source, positions, used, by_row(excluded), notes)
 
 
 def _remarks(source: Source, number: int, positions: list[int], reason: str) -> list[Remark]:
     places = source.places(number, np.array(positions))
-    return [
-        Remark(source.first_row + row, places.cell(i), reason) for i, row in enumerate(positions)
-    ]
+    return [Remark(places.row(i), places.cell(i), reason) for i in range(len(positions))]
 
 
 def _hidden(source: Source, numbers: Sequence[int]) -> Mask | None:

@@ -9,9 +9,9 @@ import numpy as np
 
 from sheetfit.core.arrays import Integers
 from sheetfit.core.errors import SheetfitError
-from sheetfit.core.table.columns import RawColumn, ReadingRules
+from sheetfit.core.table.columns import Mark, RawColumn, ReadingRules
 from sheetfit.core.table.date_order import settle_dates
-from sheetfit.core.table.decimal_mark import Mark, proven_marks, settle_numerals
+from sheetfit.core.table.decimal_mark import proven_marks, settle_numerals
 from sheetfit.core.table.meanings import Kind, Meanings, classify, glance
 from sheetfit.core.table.places import Places, quoted
 from sheetfit.core.table.split import Split, holds_only_numbers, pick, split, unwrapped
@@ -40,6 +40,7 @@ class Source:
                 )
         self.first_area = columns[0].area if columns else None
         self.first_row = self.first_area.top if self.first_area else 1
+        self._one_sheet = len({column.area.sheet for column in columns if column.area}) == 1
 
     def places(self, number: int, positions: Integers) -> Places:
         """Addresses name their sheet only if the table's columns stand on several."""
@@ -72,10 +73,6 @@ class Source:
     def sample(self, number: int) -> Meanings:
         """The first cells of a column, to see what it is like without reading it all."""
         return glance(self.cells[number][:_SAMPLE])
-
-    @cached_property
-    def _one_sheet(self) -> bool:
-        return len({column.area.sheet for column in self.columns if column.area}) == 1
 
     @cached_property
     def _mark(self) -> Mark | None:

@@ -57,10 +57,9 @@ class Split(NamedTuple):
 
     def take(self, rows: Integers) -> "Split":
         numbers = None if self.numbers is None else self.numbers[rows]
-        if self.codes is None or self.declared:
-            codes = None if self.codes is None else self.codes[rows]
+        codes = None if self.codes is None else self.codes[rows]
+        if codes is None or self.declared:
             return self._replace(numbers=numbers, codes=codes)
-        codes = self.codes[rows]
         present = np.bincount(codes + 1, minlength=len(self.others) + 1)[1:] > 0
         if present.any() or numbers is None:
             others = pick(self.others, np.flatnonzero(present))
@@ -96,14 +95,11 @@ def holds_only_numbers(cells: Any) -> bool:
 def split(cells: Any, date1904: bool = False) -> Split:
     if not isinstance(cells, np.ndarray):
         return _from_pandas(cells, date1904) if hasattr(cells, "dtype") else _from_objects(cells)
-    if isinstance(cells, np.ma.MaskedArray):
-        return _from_objects(cells.tolist())
     kind = cells.dtype.kind
-    if kind in "fiu":
-        return _from_floats(cells.astype(float))
-    if kind in "mM":
-        return _from_floats(serials(cells, date1904))._replace(dated=kind == "M")
-    return _from_objects(cells.tolist())
+    if kind not in "fiumM" or isinstance(cells, np.ma.MaskedArray):
+        return _from_objects(cells.tolist())
+    numbers = serials(cells, date1904) if kind in "mM" else cells.astype(float)
+    return _from_floats(numbers, dated=kind == "M")
 
 
 def _from_pandas(cells: Any, date1904: bool) -> Split:
@@ -120,14 +116,14 @@ def _from_pandas(cells: Any, date1904: bool) -> Split:
     return _from_objects((np.asarray(cells, object) if cells.dtype.kind == "O" else cells).tolist())
 
 
-def _from_floats(numbers: Floats) -> Split:
+def _from_floats(numbers: Floats, dated: bool = False) -> Split:
     finite = np.isfinite(numbers)
     if np.count_nonzero(finite) == len(numbers):
-        return Split(numbers, None)
+        return Split(numbers, None, (), dated)
     infinite = np.isinf(numbers)
-    codes = np.subtract(infinite, finite, dtype=np.intp)
+    codes = np.subtract(infinite, finite, dtype=np.int8)  # a byte a row, so quick to go through
     numbers[infinite] = np.nan
-    return Split(numbers, codes, [None, math.inf] if infinite.any() else [None])
+    return Split(numbers, codes, [None, math.inf] if infinite.any() else [None], dated)
 
 
 def _from_objects(cells: Sequence[Any]) -> Split:

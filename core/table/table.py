@@ -4,7 +4,6 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from sheetfit.core.names import find_name
 from sheetfit.core.results import ResultTable
 from sheetfit.core.table.columns import (
     Labels,
+    Mark,
     Numbers,
     RawColumn,
     Reading,
@@ -47,7 +47,7 @@ class Table:
         hidden_rows: Collection[int] = (),
         date1904: bool = False,
         all_text: bool = False,
-        decimal_hint: Literal["point", "comma"] | None = None,
+        decimal_hint: Mark | None = None,
     ) -> None:
         self.columns, self.margin = tuple(columns), tuple(margin)
         self.names = tuple(column.name for column in columns)

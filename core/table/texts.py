@@ -58,22 +58,19 @@ class Texts(Sequence[str | None]):
         return len(self._places)
 
     def __iter__(self) -> Iterator[str | None]:
-        return chain.from_iterable(self._pieces(self._places))
+        return self._fields(self._places)
 
     def __getitem__(self, index: Any) -> Any:
         places = self._places[index]
         if not isinstance(places, range):
             return self._run(places // RUN)[places % RUN]
-        if places.step != 1:
-            return list(self)[index]
-        fields: list[str | None] = []
-        for piece in self._pieces(places):
-            fields += piece
-        return fields
+        return list(self._fields(places)) if places.step == 1 else list(self)[index]
 
-    def _pieces(self, places: range) -> Iterator[list[str | None]]:
-        for start in range(places.start - places.start % RUN, places.stop, RUN):
-            yield self._run(start // RUN)[max(places.start - start, 0) : places.stop - start]
+    def _fields(self, places: range) -> Iterator[str | None]:
+        return chain.from_iterable(
+            self._run(start // RUN)[max(places.start - start, 0) : places.stop - start]
+            for start in range(places.start - places.start % RUN, places.stop, RUN)
+        )
 
     def _run(self, number: int) -> list[str | None]:
         if self._last[0] != number:

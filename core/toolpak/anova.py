@@ -149,7 +149,8 @@ def _noise(n: int, largest_mean: float, total: float) -> float:
 
 def _summary(title: str, groups: Spread, **labels: list[Label]) -> ResultTable:
     named = {name: np.array(each, object) for name, each in labels.items()}
-    return ResultTable(title, named | groups.columns())
+    sums = {"count": groups.n, "sum": groups.sum, "mean": groups.mean, "variance": groups.variance}
+    return ResultTable(title, named | sums)
 
 
 def _anova(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from sheetfit.core.table.split import is_blank, split
 from sheetfit.core.toolpak.margins import label_column, passed_over
 
 Label: TypeAlias = str | float
+Groups: TypeAlias = tuple[list[Label], list[Floats], Account]
 
 # Between these, no sum of squares overflows or vanishes.
 _SMALLEST, _LARGEST = 1e-120, 1e120
@@ -36,12 +37,6 @@ class Tally(Account):
         places = {0: "none", 1: "1 cell or row"}.get(self.left_out)
         places = places or f"{self.left_out:,} cells or rows"
         return f"{count(self.used, 'value')} used, {places} left out."
-
-
-class Groups(NamedTuple):
-    labels: list[Label]
-    values: list[Floats]
-    account: Account
 
 
 @dataclass(frozen=True)
@@ -164,7 +159,7 @@ def groups_in(block: Block, by_rows: bool) -> Groups:
     if not groups:
         raise SheetfitError(f"There are no numbers in {listing(empty)}; choose other cells.")
     notes = [f"Left out, as empty: {listing(empty)}."] if empty else []
-    return Groups(kept, groups, block.tally(sum(map(len, groups)), gaps, notes))
+    return kept, groups, block.tally(sum(map(len, groups)), gaps, notes)
 
 
 def _gaps(block: Block, place: int, missing: Mask, by_rows: bool) -> Iterator[Remark]:

@@ -50,7 +50,11 @@ def covariance(
 
 
 def _moments(subject: Columns, by_rows: bool) -> tuple[list[Label], Moments, Account]:
-    names, values, account = _rows(subject) if by_rows else _columns(subject)
+    if by_rows:
+        names, values, account = _rows(subject)
+    else:
+        headers, values, account = complete_numbers(subject)
+        names = column_labels(subject.table, headers)
     if len(names) > _MOST_VARIABLES:
         raise SheetfitError(
             f"There are {len(names):,} variables, and the limit is {_MOST_VARIABLES:,}; choose "
@@ -65,11 +69,6 @@ def _moments(subject: Columns, by_rows: bool) -> tuple[list[Label], Moments, Acc
     return names, found, account
 
 
-def _columns(subject: Columns) -> Groups:
-    names, values, account = complete_numbers(subject)
-    return Groups(column_labels(subject.table, names), values, account)
-
-
 def _rows(subject: Columns) -> Groups:
     block = read_block(subject, labelled=True, comparable=True)
     matrix = block.matrix()
@@ -78,4 +77,4 @@ def _rows(subject: Columns) -> Groups:
     gaps = [block.gap(int(missing[:, i].argmax()), i) for i in np.flatnonzero(lacking).tolist()]
     gaps = [each._replace(reason=f"{each.reason}, so its whole column") for each in gaps]
     complete = matrix[:, ~lacking]
-    return Groups(block.row_labels(), list(complete), block.tally(complete.size, gaps))
+    return block.row_labels(), list(complete), block.tally(complete.size, gaps)

@@ -44,9 +44,6 @@ class Spread(NamedTuple):
     def arranged(self, arrange: Callable[[Any], Any]) -> "Spread":
         return Spread(*map(arrange, self))
 
-    def columns(self) -> dict[str, Any]:
-        return {"count": self.n, "sum": self.sum, "mean": self.mean, "variance": self.variance}
-
 
 def spread(values: Floats) -> Spread:
     """Of a vector, or of each column of a matrix."""

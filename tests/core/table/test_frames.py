@@ -132,3 +132,9 @@ def test_pandas_is_not_imported():
         "sys.exit('pandas' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_an_array_with_blanks_may_have_more_levels_than_a_byte_counts():
+    codes = np.r_[np.nan, np.arange(300.0)]
+    column = as_table({"g": codes, "x": np.arange(301.0) % 7}).read(["g"], as_labels=["g"])
+    assert column.columns["g"].codes.tolist() == list(range(-1, 300))
