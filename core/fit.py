@@ -104,15 +104,16 @@ class Fit:
 
     @cached_property
     def design(self) -> Design:
-        if isinstance(self._source, Design):
-            return self._source
-        return self._source.design(self.solution, self.variance.structure)
+        if isinstance(self._source, PlainArrays):
+            self._source = self._source.design(self.solution, self.variance.structure)
+        return self._source
 
     @property
     def data(self) -> Design | PlainArrays:
-        """The numbers that were fitted. Unlike the design, they mostly cost nothing to ask for."""
-        source = self._source
-        return source if isinstance(source, PlainArrays) and source.copied else self.design
+        """The numbers that were fitted. Unlike the design, they cost little to ask for."""
+        if isinstance(self._source, PlainArrays) and not self._source.copied:
+            self._source = self._source.copy(self.solution)
+        return self._source
 
     @cached_property
     def remainders(self) -> Floats | None:

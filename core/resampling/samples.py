@@ -43,7 +43,7 @@ def sampling(
     few = 2 * samples * size <= n
     moves = Moves.joined(
         refitter.picked(np.array([random.choice(n, size, replace) for _ in range(batch)]), few)
-        for batch in plan.batches(samples, size * (rank + 1), "sample")
+        for batch in plan.batches(samples, size * rank // 4 + 1, "sample")
     )
     found = spread(moves, coefficient_directions(fit), fit.confidence)
     population = fit.coefficients["estimate"]

@@ -60,24 +60,33 @@ def spread(
     acceleration: Callable[[Floats], Floats] | None = None,
 ) -> Spread:
     """With percentile bounds or, given an acceleration, BCa's."""
-    tails = np.array([1 - confidence, 1 + confidence]) / 2
-    figures = np.full((len(directions), len(Spread._fields)), np.nan)
-    for part in slices(len(directions), max(len(moves.steps) // 16, 1)):
-        rows = zip(figures[part], directions[part], moves.along(directions[part]), strict=True)
-        for row, direction, moved in rows:
-            moved = np.sort(moved[~np.isnan(moved)])
-            row[-2] = len(moved)
-            if len(moved) < 2:
-                continue
-            size = np.abs(moved).max() or 1
-            deviation, levels = (moved / size).std(ddof=1) * size, tails
-            if acceleration and deviation:
-                levels = _corrected(tails, moved / deviation, acceleration(direction[None])[0])
-            bounds = np.interp(levels * (len(moved) - 1), np.arange(len(moved)), moved)
-            beyond = min(levels[0], 1 - levels[1]) * len(moved)
-            row[:] = moved.mean(), deviation, *bounds, len(moved), beyond
-    mean, deviation, lower, upper, used, beyond = figures.T
-    return Spread(mean, deviation, lower, upper, used.astype(np.intp), beyond)
+    tails = np.array([[1 - confidence], [1 + confidence]]) / 2
+    parts = [directions[part] for part in slices(len(directions), max(len(moves.steps) // 4, 1))]
+    found = (_spread(moves, part, tails, acceleration) for part in parts or [directions])
+    return Spread(*map(np.concatenate, zip(*found, strict=True)))
+
+
+@np.errstate(all="ignore")
+def _spread(
+    moves: Moves, directions: Floats, tails: Floats, acceleration: Callable[[Floats], Floats] | None
+) -> Spread:
+    moved = np.sort(moves.along(directions))  # which leaves any NaN last
+    known = ~np.isnan(moved)
+    used = known.sum(axis=1)
+    count = np.where(used > 1, used, np.nan)
+    mean = moved.sum(axis=1, where=known) / count
+    size = np.abs(moved).max(axis=1, where=known, initial=np.finfo(float).tiny)
+    squares = np.square((moved - mean[:, None]) / size[:, None]).sum(axis=1, where=known)
+    deviation, levels = np.sqrt(squares / (count - 1)) * size, tails.repeat(len(moved), axis=1)
+    if acceleration:
+        for at in np.flatnonzero(deviation > 0).tolist():
+            standard = moved[at, : used[at]] / deviation[at]
+            levels[:, at] = _corrected(tails[:, 0], standard, acceleration(directions[at, None])[0])
+    share, before = np.modf(levels * np.maximum(used - 1, 0))
+    rows, before = np.arange(len(moved)), before.astype(np.intp)
+    low, high = moved[rows, before], moved[rows, before + (share > 0)]
+    lower, upper = np.where(used > 1, low + share * (high - low), np.nan)
+    return Spread(mean, deviation, lower, upper, used, np.minimum(levels[0], 1 - levels[1]) * count)
 
 
 def _corrected(tails: Floats, moved: Floats, acceleration: float) -> Floats:

@@ -37,3 +37,36 @@ def test_large_arrays_with_a_redundant_column_may_be_changed_after_the_fit():
     x[:] = 0
     assert model.notes[0].endswith('it can be worked out from "X Variable 2".')
     assert "design" not in vars(model)
+
+
+ROWS = 90_000  # too many for a fit to copy
+
+
+def long_arrays(shared):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(ROWS, 3)) + shared * random.normal(size=(ROWS, 1)) + 50
+    return x[:, 0] - x[:, 1] + random.normal(size=ROWS), x
+
+
+@pytest.mark.parametrize("shared", [1, 1e7])
+@pytest.mark.parametrize("options", [{}, {"constant": False}, {"weights": 1 + np.arange(ROWS) % 3}])
+@pytest.mark.parametrize("needed", ["data", "design"])
+def test_a_change_to_one_number_is_noticed(shared, options, needed):
+    y, x = long_arrays(shared)
+    # The last predictor has no effect, so a change to it hardly shows in the residuals.
+    for values, change in (y, 0.01), (x[:, 2], 0.01), (x[:, 0], np.nan):
+        model, was = sf.fit(y, x, **options), values[7]
+        values[7] += change
+        with pytest.raises(sf.SheetfitError, match=r"changed since the fit|missing"):
+            getattr(model, needed)
+        values[7] = was
+        np.testing.assert_array_equal(getattr(model, needed).x, x)
+
+
+def test_once_the_rows_were_needed_the_model_has_its_own():
+    y, x = long_arrays(1)
+    model, expected = sf.fit(y, x), y.copy()
+    model.sampling(samples=10)
+    x[:], y[:] = 0, 0
+    np.testing.assert_allclose(model.fitted + model.residuals, expected, atol=1e-12)
+    np.testing.assert_array_equal(model.design.y, expected)
