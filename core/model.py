@@ -19,9 +19,24 @@ from sheetfit.core import (
     selection,
     shrinkage,
 )
+from sheetfit.core.design.typed_rows import typed_rows
+from sheetfit.core.errors import UsageError
 from sheetfit.core.fit import Fit
-from sheetfit.core.results import ResultTable, Statistics, display
+from sheetfit.core.options import Option
+from sheetfit.core.results import Result, ResultTable, Statistics, display
 from sheetfit.core.table import Remark
+
+_AT = Option("at", "a predictor's value in one new row", many=True)
+
+
+class Results(dict[str, Result]):
+    """Tables by name, which print one under another."""
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(repr, self.values()))
+
+    def _repr_html_(self) -> str:
+        return "".join(each._repr_html_() for each in self.values())
 
 
 class Model(Fit):
@@ -69,11 +84,16 @@ class Model(Fit):
         """Tukey's comparisons of each pair of a category's levels."""
         return pairwise.tukey(self, category)
 
-    def predict(self, new_rows: Any = None, weights: Any = None) -> ResultTable:
+    def predict(self, new_rows: Any = None, weights: Any = None, *, at: Any = None) -> ResultTable:
         """A prediction with its intervals for each new row; by default, for rows with a blank y.
 
-        `weights` are the new rows' own, where no column of theirs gives them.
+        `at` gives the rows by their values: {"Hours": 7}, or texts such as "Hours=7". `weights` are
+        the new rows' own, where no column of theirs gives them.
         """
+        if at is not None and new_rows is not None:
+            raise UsageError("Give either new_rows or at, not both.")
+        if at is not None:
+            new_rows = at if isinstance(at, Mapping) else typed_rows(_AT.checked(at), self.design)
         return prediction.predict(self, new_rows, weights=weights)
 
     def equation(self) -> str:
@@ -87,6 +107,10 @@ class Model(Fit):
     def excel_formulas(self, cells: Mapping[str, str], at: str) -> dict[str, str]:
         """The same by cell: the whole at `at` and, if too long for one, parts to its right."""
         return equation.excel_formulas(self, cells, at)
+
+    def diagnose(self, all_rows: bool = False) -> Results:
+        """The tables of the Diagnostics sheet by name; `all_rows` adds each row's influence."""
+        return Results(diagnostics.Findings(self).with_evidence(all_rows))
 
     def findings(self) -> ResultTable:
         """What a reader should know about this fit, in plain words, the most serious first."""

@@ -1,4 +1,4 @@
-"""Every analysis, declared once. Commands, Python's `report` and the reference come from here."""
+"""Every analysis, declared once. Commands, `report`, cells and the ribbon come from here."""
 
 from sheetfit.core.catalogue import (
     anova,
