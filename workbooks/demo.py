@@ -8,11 +8,11 @@ import numpy as np
 from sheetfit.workbooks.analysing.outcome import Outcome
 from sheetfit.workbooks.layout import Sheet, Strip, Style
 from sheetfit.workbooks.reporting import report
-from sheetfit.workbooks.style import BLUE, MUTED
+from sheetfit.workbooks.style import BANNER, MUTED
 from sheetfit.workbooks.writing import free_path, write_workbook
 
 _WEEKS = 48
-_HEADER = Style(bold=True, colour="#FFFFFF", fill=BLUE, align="right")
+_HEADER = BANNER._replace(align="right")
 
 
 def demo(folder: Path) -> Outcome:

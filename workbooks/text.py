@@ -6,7 +6,7 @@ from itertools import count
 
 from sheetfit.core.names import name_key
 
-_SHEET_NAME_LENGTH = 31
+SHEET_NAME_LENGTH = 31
 _NOT_IN_XML = r"\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff"
 # Excel reads _x0041_ as "A", so the underscore that would start such a code needs a code too.
 _NEEDS_CODE = re.compile(rf"[{_NOT_IN_XML}]|_(?=x[0-9A-Fa-f]{{4}}[_{_NOT_IN_XML}])")
@@ -52,7 +52,7 @@ def free_sheet_names(wishes: Iterable[str], taken: Iterable[str]) -> list[str]:
         legal = CODE_START.sub("-", re.sub(r"[][:*?/\\]", "-", one_line(wish)))
         legal = legal.strip("' ") or "Sheet"
         endings = (f" {number}" if number > 1 else "" for number in count(1))
-        choices = (shortened(legal, _SHEET_NAME_LENGTH - len(end)) + end for end in endings)
+        choices = (shortened(legal, SHEET_NAME_LENGTH - len(end)) + end for end in endings)
         names.append(next(name for name in choices if name_key(name) not in keys))
         keys.add(name_key(names[-1]))
     return names

@@ -1,6 +1,7 @@
 """The add-in as a file: pyOpenVBA's empty one, with our modules, dialogs and ribbon."""
 
 import re
+from importlib.resources import files
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,9 +10,10 @@ from pyopenvba import ExcelFile, VBAModuleKind
 
 from sheetfit.addin.building.launch import Launch
 from sheetfit.addin.building.modules import modules
-from sheetfit.addin.ribbon import parts
+from sheetfit.addin.ribbon.tab import ribbon_xml
 from sheetfit.workbooks.writing.package import Package
 
+FORM = "SheetfitDialog"
 _RIBBON_LINK = "http://schemas.microsoft.com/office/2006/relationships/ui/extensibility"
 _RIBBON_PART = "customUI/customUI.xml"
 
@@ -21,10 +23,10 @@ def xlam(launch: Launch) -> bytes:
         path = Path(folder, "sheetfit.xlam")
         with ExcelFile.create_new(Path(folder, "empty.xlam")) as book:
             _add_modules(book, modules(launch))
-            parts.add_forms(book)
+            add_form(book)
             book.save(path)
         package = Package(BytesIO(path.read_bytes()))
-    package.add(_RIBBON_PART, "application/xml", [parts.ribbon_xml().encode()])
+    package.add(_RIBBON_PART, "application/xml", [ribbon_xml().encode()])
     package.link("", _RIBBON_LINK, _RIBBON_PART)
     package.edit_head("docProps/core.xml", _by_sheetfit)
     file = BytesIO()
@@ -44,6 +46,15 @@ def _add_modules(book: ExcelFile, sources: dict[str, str]) -> None:
         else:
             kind = VBAModuleKind.standard if extension == "bas" else VBAModuleKind.other
             project.add_module(name, code, kind=kind)
+
+
+def add_form(book: ExcelFile) -> None:
+    """The form has only its buttons. The other controls are added each time that it is shown."""
+    form = book.add_form(FORM, caption="sheetfit")
+    for name in ("OkButton", "CancelButton", "DataButton", "MoreButton"):
+        form.add_control("CommandButton", name)
+    code = (files("sheetfit.addin") / "vba" / f"{FORM}.frm").read_text(encoding="utf-8")
+    book.set_module(FORM, code.replace("\n", "\r\n"))
 
 
 def _by_sheetfit(properties: bytes) -> bytes:

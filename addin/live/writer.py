@@ -30,12 +30,12 @@ def add_sheets(book: LiveBook, sheets: Sequence[Sheet]) -> list[str]:
     for sheet in sheets:
         _check_size(book, sheet)
     names, made = free_sheet_names((each.name for each in sheets), book.tabs), []
-    with paused(book):
+    with _paused(book):
         try:
             for name, sheet in zip(names, sheets, strict=True):
                 book.link.ask(("add", name))
                 made.append(name)
-                fill(book, name, sheet)
+                _fill(book, name, sheet)
             book.link.ask(("sheet", names[0]), ("show",))
         except BaseException:
             back = [step for at in book.selection[:1] for step in (("sheet", at.sheet), ("show",))]
@@ -49,16 +49,16 @@ def replace_sheets(book: LiveBook, sheets: Mapping[str, Sheet]) -> None:
     """Each is cleared and filled again, so that references to its cells hold."""
     for sheet in sheets.values():
         _check_size(book, sheet)
-    with paused(book):
+    with _paused(book):
         for name, sheet in sheets.items():
             book.link.ask(("sheet", name), ("clear",))
-            fill(book, name, sheet)
+            _fill(book, name, sheet)
         for at in book.selection[:1]:
             book.link.ask(("sheet", at.sheet), ("show",))
 
 
 @contextmanager
-def paused(book: LiveBook) -> Iterator[None]:
+def _paused(book: LiveBook) -> Iterator[None]:
     """Screen updating, events and calculation are off, and then as the user had them."""
     try:
         book.link.ask(("pause",))
@@ -67,7 +67,7 @@ def paused(book: LiveBook) -> Iterator[None]:
         book.link.ask(("resume",))
 
 
-def fill(book: LiveBook, name: str, sheet: Sheet) -> None:
+def _fill(book: LiveBook, name: str, sheet: Sheet) -> None:
     """Put a layout on the empty sheet `name`."""
     cells = Cells(sheet, Dialect(date1904=book.date1904))
     for area, rows in cells.blocks():

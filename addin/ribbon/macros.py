@@ -11,7 +11,6 @@ from sheetfit.addin.live.writer import add_sheets, check_takes_sheets
 from sheetfit.addin.ribbon.fields import Answers, fields_of, settings_of
 from sheetfit.addin.ribbon.form import INPUT, analysis_form, text_form
 from sheetfit.addin.ribbon.memory import Memory
-from sheetfit.addin.ribbon.parts import label_of
 from sheetfit.addin.ribbon.selection import (
     Source,
     first_source,
@@ -19,6 +18,7 @@ from sheetfit.addin.ribbon.selection import (
     source_at_selection,
     suggestions,
 )
+from sheetfit.addin.ribbon.tab import label_of
 from sheetfit.core.catalogue import ANALYSES, Analysis
 from sheetfit.core.errors import SheetfitError, in_dialog
 from sheetfit.core.table import ReadingRules

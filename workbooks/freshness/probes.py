@@ -7,6 +7,7 @@ import datetime as dt
 import math
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
 from zlib import crc32
@@ -56,6 +57,11 @@ class Watched:
             slack += 2 * _PRIME * len(numbers) * tick / 86_400
         self.total: float = total if math.isfinite(slack) else 0  # the weighted sum of the numbers
         self.slack: float = slack if math.isfinite(slack) else math.inf  # for its rounding
+
+    @classmethod
+    def column(cls, grid: Grid, body: Area, headed: bool, tick: float) -> "Watched":
+        area = replace(body, top=body.top - headed, sheet=grid.name)
+        return cls(grid, area, headed, Below.of(grid, area), tick)
 
     @property
     def areas(self) -> list[Area]:

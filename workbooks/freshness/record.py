@@ -6,6 +6,7 @@ Excel keeps their references true, so the record names no place.
 """
 
 import json
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sheetfit.core.cells import MAX_COLUMNS
@@ -30,7 +31,7 @@ class Record(NamedTuple):
     matrix: bool  # the last of the columns is the errors' covariance matrix
     hidden: int  # a digest of the hidden rows, if they were left out
     places: int  # and of where the data stood
-    sheets: list[str]  # the roles of the report's first sheets
+    sheets: Sequence[str] = ()  # the roles of the report's first sheets
     sheet: str = ""  # and that of this one
     cells: int = 0  # a digest of its values
     checks: tuple[int, int] = (0, 0)  # of the formulas to its right, with and without references

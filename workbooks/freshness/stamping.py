@@ -1,6 +1,6 @@
 """Giving a report's sheets their record and their warning. No cell of the layout moves."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sheetfit.core.cells import MAX_COLUMNS, address
@@ -28,7 +28,6 @@ from sheetfit.workbooks.freshness.witnesses import witnesses
 from sheetfit.workbooks.layout import Content, Formula, Sheet, Strip, Style
 from sheetfit.workbooks.reading import Book
 from sheetfit.workbooks.reports import lay_out
-from sheetfit.workbooks.reports.live.below import Below
 from sheetfit.workbooks.style import MUTED, pixels
 from sheetfit.workbooks.text import free_sheet_names
 
@@ -42,29 +41,38 @@ _MOST_LISTED = 100  # sheets that a record lists, so that a refresh adds none th
 def stamped(
     book: Book, outcome: Outcome, copies: Sequence[Sheet] = (), tick: float = 0.001
 ) -> list[Sheet]:
-    """The sheets of an outcome. They watch the `copies` of the data, if they go with such.
+    """Lay an outcome out, and have its sheets watch the data, or the `copies` that go with them.
 
     `tick` is the seconds to which the book's times are exact.
     """
     names = free_sheet_names((each.name for each in copies), ())
-    homes = dict(zip((e.name for e in copies), names, strict=True)) if copies else None
-    homes = homes or {name: name for name in book.sheet_names}
-    copied = {each.name: as_grid(replace(each, name=homes[each.name])) for each in copies}
+    copied = {e.name: as_grid(replace(e, name=n)) for e, n in zip(copies, names, strict=True)}
+    homes = {old: e.name for old, e in copied.items()} or {name: name for name in book.sheet_names}
     used = [(area, headed) for area, headed in columns_used(outcome) if area.sheet in homes]
     read = {area.sheet or "" for area, _ in used}
     grids = {name: copied.get(name) or book.grid(name) for name in read}
     sheets = lay_out(replace(outcome, homes=grids))
     if not used:
         return sheets
-    watched, settings = [], outcome.settings
-    for area, headed in used:
-        grid = grids[area.sheet or ""]
-        area = replace(area, top=area.top - headed, sheet=grid.name)
-        watched.append(Watched(grid, area, headed, Below.of(grid, area), tick))
-    own = [each for each in watched if each.area.sheet == homes.get(outcome.found.sheet)]
+    watched = [Watched.column(grids[area.sheet or ""], area, headed, tick) for area, headed in used]
     if (matrix := matrix_used(book, outcome)) and (home := matrix.sheet or "") in homes:
         grid = copied.get(home) or book.grid(home)
         watched.append(Watched(grid, replace(matrix, sheet=grid.name), False, None, tick))
+    record, anchors, probes = _watch(outcome, watched, homes)
+    record = record._replace(sheets=[each.role for each in sheets[:_MOST_LISTED]])
+    for sheet in sheets:
+        linest = _linest(sheet) if outcome.settings.get("live") else ()  # it warns by itself
+        own = record._replace(sheet=sheet.role, linest=linest)
+        _stamp(sheet, own, anchors if linest else probes, watched[0].grid.date1904)
+    return sheets
+
+
+def _watch(
+    outcome: Outcome, watched: list[Watched], homes: Mapping[str, str]
+) -> tuple[Record, list[Formula], list[Formula]]:
+    """The record that all the sheets share, the bare anchors, and the probes, which anchor too."""
+    settings, sheet = outcome.settings, homes.get(outcome.found.sheet)
+    own = [each for each in watched if each.below and each.area.sheet == sheet]
     options, ranges = recorded_options(outcome, homes)
     spread = len({each.area.sheet for each in outcome.found.table.columns if each.area}) > 1
     anchored = [*(each.areas for each in watched), *([area] for _, area in ranges)]
@@ -82,16 +90,11 @@ def stamped(
         open_ended=not any(is_filled(e.grid, e.area.bottom + 1, e.area.left) for e in own),
         outside=bool(settings.get("new_rows")) and "new_rows" not in dict(ranges),
         columns=[(each.headed, each.digest, each.total) for each in watched],
-        matrix=len(watched) > len(used),
+        matrix=watched[-1].below is None,
         hidden=hidden_digest(watched, options),
         places=areas_digest(area for areas in anchored for area in areas),
-        sheets=[each.role for each in sheets[:_MOST_LISTED]],
     )
-    for sheet in sheets:
-        linest = _linest(sheet) if settings.get("live") else ()  # then it has its own warning
-        own_record = record._replace(sheet=sheet.role, linest=linest)
-        _stamp(sheet, own_record, anchors if linest else probes, watched[0].grid.date1904)
-    return sheets
+    return record, anchors, probes
 
 
 def _linest(sheet: Sheet) -> tuple[int, ...]:

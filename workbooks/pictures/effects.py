@@ -19,7 +19,7 @@ from sheetfit.core.formula.expressions import Expression, label
 from sheetfit.core.influence import Influence
 from sheetfit.core.model import Model
 from sheetfit.core.prediction import Predictions
-from sheetfit.workbooks.pictures.plots import Plot, Points, axis_format
+from sheetfit.workbooks.pictures.plots import Plot, Points, axis_format, straight
 from sheetfit.workbooks.style import BLUE, GREEN, GREY, ORANGE, RED
 
 Factor = Expression | Category
@@ -65,8 +65,7 @@ def added_variables(model: Model) -> Iterator[Plot]:
         if model.solution.kept[place]:
             name, slope = model.terms[place], model.solution.coefficients[place]
             x = influence.q @ influence.directions[:, place] / lengths[place]
-            ends = np.array([x.min(), x.max()])
-            line = Points(ends, slope * ends, f"Slope {figure(slope)}", ORANGE, "line")
+            line = straight(x, slope * x, f"Slope {figure(slope)}")
             series = [Points(x, slope * x + model.whitened_residuals), line]
             yield Plot(f"Added variable: {name}", f"{name} | others", f"{y} | others", series)
 

@@ -9,7 +9,7 @@ from sheetfit.core.arrays import Floats, Integers
 from sheetfit.core.design import Design
 from sheetfit.core.formula.expressions import Expression
 from sheetfit.workbooks.layout import Mark
-from sheetfit.workbooks.style import BLUE
+from sheetfit.workbooks.style import BLUE, ORANGE
 
 MOST_POINTS = 2_000
 THINNED = (
@@ -42,6 +42,12 @@ class Plot(NamedTuple):
     @property
     def thinned(self) -> bool:
         return any(len(each.x) > MOST_POINTS for each in self.series)
+
+
+def straight(x: Floats, y: Floats | float, name: str | None = None, colour: str = ORANGE) -> Points:
+    """A line from the least x to the greatest, through points that lie on it or at one height."""
+    ends = [x.argmin(), x.argmax()]
+    return Points(x[ends], np.broadcast_to(y, x.shape)[ends].astype(float), name, colour, "line")
 
 
 def point_size(points: int) -> int:

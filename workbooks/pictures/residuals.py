@@ -9,7 +9,7 @@ import scipy
 from sheetfit.core.arrays import Floats
 from sheetfit.core.diagnostics.wording import figure
 from sheetfit.core.influence import Influence
-from sheetfit.workbooks.pictures.plots import MOST_POINTS, Plot, Points
+from sheetfit.workbooks.pictures.plots import MOST_POINTS, Plot, Points, straight
 from sheetfit.workbooks.style import GREY, ORANGE
 
 _STANDARDIZED = "Standardized residual"
@@ -21,7 +21,7 @@ _LARGE_COOKS = 0.5
 def against_fitted(influence: Influence) -> Plot:
     fit = influence.fit
     x, y = fit.fitted, fit.whitened_residuals
-    series = [Points(x, y), _level(x, 0), *_averages(x, y)]
+    series = [Points(x, y), straight(x, 0, colour=GREY), *_averages(x, y)]
     return Plot("Residuals against predicted", _predicted(influence), _residual(influence), series)
 
 
@@ -30,7 +30,7 @@ def against_order(influence: Influence) -> Plot:
     x, title = design.rows.astype(float), "Row"
     if (times := design.structure.times) is not None and (times[1:] < times[:-1]).any():
         x, title = np.argsort(np.argsort(times, kind="stable")) + 1.0, "Place in time order"
-    series = [Points(x, y), _level(x, 0), *_averages(x, y)]
+    series = [Points(x, y), straight(x, 0, colour=GREY), *_averages(x, y)]
     return Plot("Residuals in order", title, _residual(influence), series)
 
 
@@ -67,7 +67,7 @@ def against_leverage(influence: Influence) -> Plot:
 
 def cooks_distances(influence: Influence) -> Plot:
     x, y, mark = influence.fit.design.rows.astype(float), influence.cooks_distance, 4 / influence.n
-    line = _level(x, mark)._replace(name=f"4/n = {figure(mark)}", colour=ORANGE)
+    line = straight(x, mark, f"4/n = {figure(mark)}")
     return Plot("Cook's distances", "Row", "Cook's distance", [Points(x, y), line])
 
 
@@ -102,10 +102,6 @@ def _standardized(influence: Influence) -> Floats:
     if fit.correlated:  # and so without leverages
         return fit.whitened_residuals / (fit.sigma or math.nan)
     return influence.standardized
-
-
-def _level(x: Floats, height: float) -> Points:
-    return Points(np.array([x.min(), x.max()]), np.full(2, float(height)), None, GREY, "line")
 
 
 def _averages(x: Floats, y: Floats) -> list[Points]:

@@ -37,22 +37,14 @@ def draw_all(page: Page, placed: Sequence[Placed], data_column: int) -> None:
     """Add the charts, and their points from `data_column` on, where they are not printed."""
     if placed:
         page.sheet.strips.append(Strip(1, data_column, ["The points of the charts"], MUTED))
-    for plot, row, column, width, rows in placed:
-        data_column = draw(page, plot, row, column, data_column, width, rows)
+    for each in placed:
+        data_column = _draw(page, each, data_column)
 
 
-def draw(
-    page: Page,
-    plot: Plot,
-    row: int,
-    column: int,
-    data_column: int,
-    width: int = CHART_WIDTH,
-    rows: int = CHART_ROWS,
-) -> int:
-    """Add the chart, and its points from `data_column` on. Returns the next free data column."""
+def _draw(page: Page, placed: Placed, data_column: int) -> int:
+    """Returns the next free data column."""
     series, xs, ys = [], [], []
-    plot = _within_limit(plot)
+    plot = _within_limit(placed.plot)
     for points in plot.series:
         x, y = shown(points)
         if not len(x):
@@ -74,10 +66,8 @@ def draw(
             _slots(plot.x_title, plot.x_slots) or _axis(plot.x_title, xs, plot.x_format),
             _slots(plot.y_title, plot.y_slots) or _axis(plot.y_title, ys, None),
         )
-        height = rows * ROW_HEIGHT - 10
-        page.sheet.charts.append(
-            Chart(plot.title, *axes, tuple(series), row, column, width, height)
-        )
+        box = placed.row, placed.column, placed.width, placed.rows * ROW_HEIGHT - 10
+        page.sheet.charts.append(Chart(plot.title, *axes, tuple(series), *box))
     return data_column
 
 

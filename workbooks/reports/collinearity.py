@@ -1,13 +1,11 @@
 """The sheets of collinearity and of correlations."""
 
-import math
-
 from sheetfit.core.collinearity import BANDS, LARGE_PROPORTION, STRONG_INDEX
 from sheetfit.core.results import ResultTable
 from sheetfit.workbooks.analysing.outcome import Outcome
 from sheetfit.workbooks.layout import Sheet, Style
 from sheetfit.workbooks.reports.page import Column
-from sheetfit.workbooks.reports.tables import Stack, columns_of
+from sheetfit.workbooks.reports.tables import Stack, columns_of, finite
 from sheetfit.workbooks.style import ORANGE, signed_tint, tint
 
 _SHARE = Style(number_format="0.000")
@@ -18,7 +16,7 @@ def vif(outcome: Outcome) -> list[Sheet]:
     stack = Stack(outcome)
     inflation, conditions, standardized = map(outcome.table, outcome.tables)
     if len(inflation):
-        columns = list(map(_finite, columns_of(inflation)))
+        columns = list(map(finite, columns_of(inflation)))
         bands, fills = inflation["band"], dict(zip(BANDS, (None, _MILD, _STRONG), strict=True))
         stack.table(
             inflation, columns, lambda i, j: fills.get(bands[i], _STRONG) if j == 5 else None
@@ -64,8 +62,3 @@ def _named(table: ResultTable, first: int) -> list[Column]:
     """From `first` on, the columns bear the user's names, and hold figures between -1 and 1."""
     columns = columns_of(table)
     return [*columns[:first], *(each._replace(style=_SHARE) for each in columns[first:])]
-
-
-def _finite(column: Column) -> Column:
-    """A cell cannot hold infinity."""
-    return column._replace(values=[None if each == math.inf else each for each in column.values])

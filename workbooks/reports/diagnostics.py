@@ -1,6 +1,5 @@
 """The Diagnostics sheet: the findings first, then the pictures and figures behind them."""
 
-import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
@@ -17,7 +16,7 @@ from sheetfit.workbooks.pictures.residuals import PLOTS
 from sheetfit.workbooks.reports.document import Document
 from sheetfit.workbooks.reports.margin import add_account, finish
 from sheetfit.workbooks.reports.page import Column
-from sheetfit.workbooks.reports.tables import Stack, columns_of
+from sheetfit.workbooks.reports.tables import Stack, columns_of, finite
 from sheetfit.workbooks.style import (
     ANY_P,
     BLUE,
@@ -47,7 +46,6 @@ _PLOT_FOR_TOPIC = {
 }
 _ADVICE, _LINK = Style(italic=True, colour=BLUE), Style(colour=BLUE, align="left")
 _INDENTED = '"  "@'
-_INFINITE = math.inf, -math.inf
 _STYLES = {
     name: Style(number_format=form)
     for form, names in {
@@ -214,14 +212,10 @@ def _every_row(outcome: Outcome, tables: Tables) -> list[Sheet]:
 
 
 def _columns(table: Any) -> dict[str, Column]:
-    """Under headers that fit the sheet's narrow columns. A cell cannot hold infinity."""
+    """Under headers that fit the sheet's narrow columns."""
     return {
-        name: Column(
-            _SHORT_HEADERS.get(name, column.header),
-            [None if each in _INFINITE else each for each in column.values],
-            column.is_p,
-            column.alike,
-            _STYLES.get(name, column.style),
+        name: finite(column)._replace(
+            header=_SHORT_HEADERS.get(name, column.header), style=_STYLES.get(name, column.style)
         )
         for name, column in zip(table.columns, columns_of(table), strict=True)
     }

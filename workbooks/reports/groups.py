@@ -12,13 +12,13 @@ from sheetfit.workbooks.analysing.outcome import Outcome
 from sheetfit.workbooks.layout import Axis, Sheet
 from sheetfit.workbooks.pictures.plots import Plot, Points
 from sheetfit.workbooks.reports.tables import Stack
+from sheetfit.workbooks.text import SHEET_NAME_LENGTH
 
 _MOST_CHARTS = 12
 _PALE = "#A9B4C2"
 _MOST_WHISKERS = 30  # each is a series of its own
 _LONGEST_KEY = 70  # characters under a chart
 _LEAST_AXIS = 6  # on a shorter one, Excel marks the halves
-_LONGEST_NAME = 31
 
 
 def comparison(outcome: Outcome) -> list[Sheet]:
@@ -38,7 +38,7 @@ def of_group(label: str, sheets: list[Sheet]) -> list[Sheet]:
 
 
 def prefixed(label: str, sheets: list[Sheet]) -> list[Sheet]:
-    room = (max(_LONGEST_NAME - 1 - len(each.name), _LONGEST_NAME // 2) for each in sheets)
+    room = (max(SHEET_NAME_LENGTH - 1 - len(e.name), SHEET_NAME_LENGTH // 2) for e in sheets)
     return [
         replace(each, name=f"{_cut(label, length)} {each.name}")
         for each, length in zip(sheets, room, strict=True)

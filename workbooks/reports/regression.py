@@ -20,10 +20,9 @@ from sheetfit.workbooks.reports.live.plan import Plan, plan
 from sheetfit.workbooks.reports.margin import finish
 from sheetfit.workbooks.reports.page import Column, Page
 from sheetfit.workbooks.reports.prediction import add_predictions
-from sheetfit.workbooks.style import GREY, HEADER, MUTED, PLAIN
+from sheetfit.workbooks.style import GREY, HEADER, LABEL, MUTED, PLAIN
 
 _ABOUT_LINE = 68  # characters that fit from column E to I
-_LABEL = Style(align="left", number_format="General")
 
 
 def lay_out(outcome: Outcome) -> list[Sheet]:
@@ -81,7 +80,7 @@ def _summary(page: Page, summary: SummaryOutput) -> int:
     for part in summary:
         columns = [Column(*each) for each in part.columns]
         if part is summary.coefficients:
-            columns[0] = columns[0]._replace(style=_LABEL)
+            columns[0] = columns[0]._replace(style=LABEL)
         header = HEADER._replace(align="center_across") if part is summary.statistics else HEADER
         below = page.table(part.row, 1, columns, header)
     return below

@@ -1,5 +1,6 @@
 """The layout of an analysis that the ToolPak lacks: its result tables, one under another."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
@@ -20,6 +21,7 @@ _LEAST_COLUMNS = 9  # so that a line of text never runs into the margin
 _SHORT = 60  # rows; notes under a longer table would not be found
 _MOST_SHADED = 200  # rows; each shaded cell is laid out by itself
 _WRAPPED_FROM = 26  # characters of a header
+_INFINITE = math.inf, -math.inf
 
 
 class Stack:
@@ -90,6 +92,11 @@ def columns_of(result: Result) -> list[Column]:
         )
         for name in table.columns
     ]
+
+
+def finite(column: Column) -> Column:
+    """A cell cannot hold infinity."""
+    return column._replace(values=[None if each in _INFINITE else each for each in column.values])
 
 
 def aligned(columns: Sequence[Column]) -> list[Column]:

@@ -11,12 +11,10 @@ from sheetfit.workbooks.analysing.outcome import Outcome
 from sheetfit.workbooks.layout import Sheet, Style
 from sheetfit.workbooks.reports.margin import finish
 from sheetfit.workbooks.reports.page import Column, Page
-from sheetfit.workbooks.style import HEADER, INDENTED, MUTED
+from sheetfit.workbooks.style import HEADER, INDENTED, LABEL, MUTED
 
-_LABEL = Style(align="left", number_format="General")
-_COLUMN_LABEL = Style(align="right", number_format="General")
 _SAMPLE = Style(italic=True, align="right", bottom="medium", number_format="General")
-_ACROSS = Style(italic=True, align="center_across", top=HEADER.top, bottom=HEADER.bottom)
+_ACROSS = HEADER._replace(align="center_across")
 
 _SUMMARY = {"Count": "count", "Sum": "sum", "Average": "mean", "Variance": "variance"}
 _STATISTICS = {
@@ -42,7 +40,7 @@ _LEAST_COLUMNS = 5  # so that the lines under a small table never run into the m
 def anova_single(outcome: Outcome) -> list[Sheet]:
     groups, page = outcome.table("groups"), _anova_page(outcome)
     page.text(3, 1, "SUMMARY")
-    row = page.table(4, 1, [Column("Groups", groups["group"], style=_LABEL), *_figures(groups)])
+    row = page.table(4, 1, [Column("Groups", groups["group"], style=LABEL), *_figures(groups)])
     return _with_anova(page, row, outcome)
 
 
@@ -54,7 +52,7 @@ def anova_two_factor(outcome: Outcome) -> list[Sheet]:
 
 def _without_replication(page: Page, outcome: Outcome) -> int:
     rows, columns = outcome.table("rows"), outcome.table("columns")
-    labels = Column("SUMMARY", [*rows["row"], None, *columns["column"]], style=_LABEL)
+    labels = Column("SUMMARY", [*rows["row"], None, *columns["column"]], style=LABEL)
     figures = [
         Column(header, [*rows[name].tolist(), None, *columns[name].tolist()])
         for header, name in _SUMMARY.items()
@@ -68,7 +66,7 @@ def _with_replication(page: Page, outcome: Outcome) -> int:
     _check_width(width + 2)
     page.cell(3, 1, "SUMMARY")
     for place, label in enumerate([*columns["column"], "Total"], 2):
-        page.cell(3, place, label, _COLUMN_LABEL)
+        page.cell(3, place, label, LABEL._replace(align="right"))
     of_cells, of_samples = _lines(cells), _lines(samples)
     for i, label in enumerate(samples["sample"]):
         row = _sample(page, row, label, [*of_cells[i * width : (i + 1) * width], of_samples[i]])
@@ -132,7 +130,7 @@ def triangle(outcome: Outcome) -> list[Sheet]:
         )
         for i, (label, name) in enumerate(zip(labels, square.columns[1:], strict=True))
     ]
-    page.table(1, 1, [Column(None, labels, style=_LABEL), *columns])
+    page.table(1, 1, [Column(None, labels, style=LABEL), *columns])
     return _finish(page, outcome)
 
 

@@ -3,9 +3,7 @@
 from sheetfit.core.cells import Area, Cell
 from sheetfit.core.worksheet import Range
 from sheetfit.workbooks.layout import Sheet, Strip, Style
-from sheetfit.workbooks.style import BLUE, MUTED
-
-BANNER = Style(bold=True, colour="#FFFFFF", fill=BLUE)
+from sheetfit.workbooks.style import BANNER, MUTED
 
 _COLUMNS: dict[str, list[Cell]] = {
     "Score": [62, 71, 58, 80, 77, 66, 85, 74, 69, 91, 83, 72],

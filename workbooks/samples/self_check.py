@@ -9,8 +9,8 @@ from typing import NamedTuple
 from sheetfit.core.cells import Area, Uncalculated
 from sheetfit.core.worksheet import FUNCTIONS
 from sheetfit.workbooks.layout import Content, Formula, Sheet, Strip, Style
-from sheetfit.workbooks.samples.data import BANNER, data_sheet
-from sheetfit.workbooks.style import MUTED
+from sheetfit.workbooks.samples.data import data_sheet
+from sheetfit.workbooks.style import BANNER, MUTED
 
 
 class _Check(NamedTuple):

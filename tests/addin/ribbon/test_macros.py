@@ -10,7 +10,7 @@ import pytest
 from pyopenvba.apps.excel import Workbook, Worksheet
 
 import sheetfit as sf
-from sheetfit.addin.ribbon.parts import label_of
+from sheetfit.addin.ribbon.tab import label_of
 from sheetfit.core.catalogue import ANALYSES, Analysis
 from sheetfit.core.errors import in_dialog, option
 from sheetfit.core.options import Option

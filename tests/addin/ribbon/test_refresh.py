@@ -44,7 +44,6 @@ def test_a_report_is_rebuilt_where_it_stands_after_the_data_have_moved(user):
         "ChartObjects(1).Chart.SeriesCollection(1).Trendlines.Add",
         'Shapes(1).AlternativeText = "mine"',
         'Shapes(1).Title = "mine"',
-        'PageSetup.LeftHeader = "mine"',
         'PageSetup.RightFooter = "&P"',
         "PageSetup.DifferentFirstPageHeaderFooter = True",
     ],

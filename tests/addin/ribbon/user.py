@@ -6,7 +6,8 @@ from pyopenvba.apps.excel import Application
 from pyopenvba.interpreter._inventory import member_exists
 from pyopenvba.interpreter._values import EMPTY, VBAInt
 
-from sheetfit.addin.ribbon import macros, parts
+from sheetfit.addin.building.xlam import FORM
+from sheetfit.addin.ribbon import macros, tab
 from tests.addin.live.stand_in import Excel, Part, vba_source
 
 # From the documentation of Microsoft Forms, which pyOpenVBA does not hold.
@@ -84,7 +85,7 @@ class Dialog(Part):
     def __init__(self, user):
         names = ("OkButton", "CancelButton", "DataButton", "MoreButton")
         self.user, self.controls = user, {name: Control("CommandButton", name) for name in names}
-        super().__init__(parts.FORM, width=240, height=180)
+        super().__init__(FORM, width=240, height=180)
         self.held |= {name.lower(): control for name, control in self.controls.items()}
         self.held |= {
             "controls": lambda name=None: self.controls[name] if name else Controls(self.controls),
@@ -125,14 +126,14 @@ class User(Excel):
         super().__init__(monkeypatch, path, mac=mac)
         self.shown, self._steps, self._picked = [], [], False
         self.app.add_module(_CONSTANTS, name="Outside")
-        self.app.add_module(vba_source(f"{parts.FORM}.frm"), name=parts.FORM, kind="class")
+        self.app.add_module(vba_source(f"{FORM}.frm"), name=FORM, kind="class")
         # Any member will do as the way out to Python.
         self.add(Application, "DDEExecute", lambda _, *texts: macros.run(*texts), 2)
         self.add(Application, "InputBox", lambda *_: self._picked, ("Prompt", "Title", "Type"))
         interpreter, create = self.app.interpreter, self.app.interpreter.create
 
         def new(kind):
-            if kind != parts.FORM:
+            if kind != FORM:
                 return create(kind)
             dialog = Dialog(self)
             interpreter.bind_document(kind, dialog)
@@ -144,7 +145,7 @@ class User(Excel):
         """Each step fills in one showing of the dialog, and presses OK; then Cancel is pressed."""
         (button,) = (
             each
-            for each in fromstring(parts.ribbon_xml()).iterfind(".//{*}button")
+            for each in fromstring(tab.ribbon_xml()).iterfind(".//{*}button")
             if each.get("label") == label
         )
         self._steps = list(steps)

@@ -8,7 +8,7 @@ import sheetfit as sf
 from sheetfit.core.results import wrapped
 from sheetfit.workbooks.pictures.gallery import picture
 from sheetfit.workbooks.pictures.plots import Plot, Points
-from sheetfit.workbooks.reports.charts import draw
+from sheetfit.workbooks.reports.charts import Placed, draw_all
 from sheetfit.workbooks.reports.page import Column, Page
 from sheetfit.workbooks.writing import write_workbook
 
@@ -34,14 +34,14 @@ def test_a_heading_is_printed_with_the_start_of_its_table(tmp_path, top):
 def test_a_heading_is_printed_with_its_chart(tmp_path):
     page = Page("A")
     page.heading(20, 1, "Pair plots")
-    draw(page, Plot("r", "x", "y", [Points(ONE, ONE)]), 21, 1, 12)
+    draw_all(page, [Placed(Plot("r", "x", "y", [Points(ONE, ONE)]), 21, 1)], 12)
     assert page_tops(page, tmp_path) == [20]
 
 
 def test_a_chart_has_no_more_series_than_excel_takes():
     labels = [Points(ONE, ONE, f"Level {number}", mark="label") for number in range(300)]
     page = Page("A")
-    draw(page, Plot("Many", "x", "y", [*labels, Points(ONE, ONE, "Fit")]), 1, 1, 12)
+    draw_all(page, [Placed(Plot("Many", "x", "y", [*labels, Points(ONE, ONE, "Fit")]), 1, 1)], 12)
     (chart,) = page.sheet.charts
     assert (chart.title, len(chart.series)) == ("Many (46 labels left off)", 255)
     assert "Fit" in [each.name for each in chart.series]

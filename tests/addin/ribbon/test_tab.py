@@ -7,19 +7,20 @@ import xmlschema
 from pyopenvba import ExcelFile
 from pyvbaanalysis import analyze_office_file
 
-from sheetfit.addin.ribbon import parts
+from sheetfit.addin.building.xlam import FORM, add_form
+from sheetfit.addin.ribbon import tab
 from sheetfit.core.catalogue import ANALYSES
 from tests.addin.live.stand_in import MODULES, vba_source
 
 
 def buttons():
-    return list(fromstring(parts.ribbon_xml()).iterfind(".//{*}button"))
+    return list(fromstring(tab.ribbon_xml()).iterfind(".//{*}button"))
 
 
 def test_the_xml_follows_microsofts_schema(reference):
     schema = xmlschema.XMLSchema(reference / "ribbon" / "customUI.xsd")
-    schema.validate(parts.ribbon_xml())
-    assert not schema.is_valid(parts.ribbon_xml().replace("supertip", "tip"))
+    schema.validate(tab.ribbon_xml())
+    assert not schema.is_valid(tab.ribbon_xml().replace("supertip", "tip"))
 
 
 def test_each_analysis_has_one_button():
@@ -43,13 +44,13 @@ def test_the_form_has_the_buttons_that_its_code_names_and_the_vba_has_no_faults(
         sources["Outside"] = "Option Explicit\nSub SheetfitRun(m As String, a As String)\nEnd Sub\n"
         for name, source in sources.items():
             book.vba_project().add_module(name, source.replace("\n", "\r\n"))
-        parts.add_forms(book)
+        add_form(book)
         book.save()
     with ExcelFile(tmp_path / "ribbon.xlam") as book:
         (form,) = book.forms()
-        handled = re.findall(r"Sub (\w+)_Click\(\)", book.get_module(parts.FORM))
+        handled = re.findall(r"Sub (\w+)_Click\(\)", book.get_module(FORM))
         assert [each.name for each in form.walk()] == handled
     found = analyze_office_file(tmp_path / "ribbon.xlam")
-    assert {name: [each.message for each in found[name]] for name in (*MODULES, parts.FORM)} == {
-        name: [] for name in (*MODULES, parts.FORM)
+    assert {name: [each.message for each in found[name]] for name in (*MODULES, FORM)} == {
+        name: [] for name in (*MODULES, FORM)
     }

@@ -1,12 +1,9 @@
-"""What the ribbon adds to the .xlam: the tab's XML and the dialog's form."""
+"""The tab's buttons, and its XML."""
 
-from importlib.resources import files
-from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from sheetfit.core.catalogue import ANALYSES, Analysis
 
-FORM = "SheetfitDialog"
 _NAMESPACE = "http://schemas.microsoft.com/office/2006/01/customui"
 
 # The analyses that have a button of their own, with its label and one of Office's icons.
@@ -51,15 +48,6 @@ def ribbon_xml() -> str:
         )
     indent(root)
     return tostring(root, encoding="unicode")
-
-
-def add_forms(project: Any) -> None:
-    """The form has only its buttons. The other controls are added each time that it is shown."""
-    form = project.add_form(FORM, caption="sheetfit")
-    for name in ("OkButton", "CancelButton", "DataButton", "MoreButton"):
-        form.add_control("CommandButton", name)
-    code = (files("sheetfit.addin") / "vba" / f"{FORM}.frm").read_text(encoding="utf-8")
-    project.set_module(FORM, code.replace("\n", "\r\n"))
 
 
 def _add_analysis(parent: Element, analysis: Analysis, **look: str) -> None:
