@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy
 
-from sheetfit.core.arrays import Integers
+from sheetfit.core.arrays import Floats, Integers
 from sheetfit.core.checks import one_of, whole
 from sheetfit.core.design import Design
 from sheetfit.core.design.selection import argument_of
@@ -19,13 +20,9 @@ from sheetfit.core.formula.expressions import AsCategory, Factor, is_calendar
 from sheetfit.core.formula.terms import Term
 from sheetfit.core.names import find_name, listing, name_key
 from sheetfit.core.results import ResultTable
-from sheetfit.core.selection.folds import (
-    Folds,
-    has_correlated_errors,
-    named_rows,
-    weights_of,
-)
-from sheetfit.core.selection.space import PERFECT, Projection, Space
+from sheetfit.core.selection.folds import Folds, has_correlated_errors, named_rows, weights_of
+from sheetfit.core.selection.projection import Projection
+from sheetfit.core.selection.space import PERFECT, Space
 
 CRITERIA = {
     "aic": "AIC",
@@ -38,7 +35,7 @@ CRITERIA = {
 SHOWN = 3  # models at each size or step: the best, and its runners-up
 CHOSEN = "chosen"
 
-Row = dict[str, Any]
+Figures = dict[str, Any]  # columns, with a row for each model
 
 
 class Candidates:
@@ -56,7 +53,7 @@ class Candidates:
         if design.x.shape[1] >= self._df and not has_correlated_errors(fit):
             every = np.ones(len(design.y), bool)
             data = np.c_[design.x, design.y]
-            self.space = Space.of_rows(data, weights_of(fit), design.constant, every, ~every)
+            self.space = Space.of_rows(data, weights_of(fit), design.constant, every, every)
         else:
             self.space = Space.of_solution(fit.solution)
         if self.space.length == np.inf:
@@ -78,26 +75,30 @@ class Candidates:
         return np.concatenate([np.empty(0, np.intp), *(self.spans[each] for each in terms)])
 
     def fitted(self, terms: Iterable[int], space: Space | None = None) -> Projection:
-        return Projection(space or self.space, self.columns(sorted(terms)))
+        return Projection.of(space or self.space, self.columns(sorted(terms)))
 
-    def figures(self, size: int, share: float) -> Row:
-        """AIC and BIC are those of the fitted model's statistics."""
-        n, df = self.fit.account.used, self._df - size
-        share = share if share > PERFECT else 0.0
-        deviance = n * math.log(share) + self._deviance if share else -math.inf
-        parameters = n - df + 1 + self.fit.variance.parameters
-        figures = {
-            "size": size,
-            "ss_residual": share * self.space.length * self.space.length,
-            "r_squared": 1 - min(share, 1) if size else 0.0,
-            "adj_r_squared": 1 - share * self._df / df if size else 0.0,
-            "cp": share / self._variance + n - 2 * df,
-            "aic": deviance + 2 * parameters,
-            "bic": deviance + math.log(n) * parameters,
+    @np.errstate(over="ignore")
+    def figures(self, sizes: Floats, shares: Floats, errors: Floats | None) -> Figures:
+        """AIC and BIC are those of the fitted model's statistics. `errors` are mean squares."""
+        n, df, some = self.fit.account.used, self._df - sizes, sizes > 0
+        shares = np.where(shares > PERFECT, shares, 0)
+        deviances = n * np.log(np.where(shares, shares, np.nan)) + self._deviance
+        parameters = (n + 1 + self.fit.variance.parameters) - df
+        figures: Figures = {
+            "size": sizes.astype(int),
+            "ss_residual": shares * self.space.length * self.space.length,
+            "r_squared": np.where(some & (shares < 1), 1 - shares, 0),
+            "adj_r_squared": np.where(some, 1 - shares * self._df / df, 0),
+            "cp": shares / self._variance + n - 2 * df,
+            "aic": deviances + 2 * parameters,
+            "bic": deviances + math.log(n) * parameters,
         }
         if self.criterion == "ebic":
-            ways = math.comb(self.space.rows.shape[1] - 1, size)
-            figures["extended_bic"] = figures["bic"] + 2 * math.log(ways)
+            others = self.space.rows.shape[1] - sizes
+            ways = -scipy.special.betaln(sizes + 1, others) - np.log(sizes + others)
+            figures["extended_bic"] = figures["bic"] + 2 * ways
+        if self.criterion == "cv" and errors is not None:
+            figures["cv_rmse"] = np.sqrt(errors)
         return figures
 
     @property
@@ -105,15 +106,20 @@ class Candidates:
         """The column of the criterion."""
         return {"ebic": "extended_bic", "cv": "cv_rmse"}.get(self.criterion, self.criterion)
 
-    def badness(self, row: Row) -> float:
-        """Rounded, so that models that differ only by rounding tie."""
-        value = row[self.judged_by]
+    def badness(self, sizes: Floats, shares: Floats, errors: Floats | None) -> Floats:
+        """Rounded, so that models that differ only by rounding tie. A perfect fit has no AIC."""
         if self.criterion == "adj_r_squared":
-            value = row["ss_residual"] / (self._df - row["size"])
-        return float(f"{value:.12g}")
+            values = shares * (shares > PERFECT) / (self._df - sizes)
+        else:
+            values = self.figures(sizes, shares, errors)[self.judged_by]
+        fractions, exponents = np.frexp(values)
+        return np.asarray(np.fmax(np.ldexp(fractions.round(12), exponents), -np.inf))
 
-    def fold_spaces(self, folds: Folds) -> tuple[list[Space], float, list[str]]:
-        """Also the weight of the rows that are scored, and notes."""
+    def fold_spaces(self, count: int, seed: int) -> tuple[list[Space], list[str]]:
+        """Without each fold, if the criterion needs them; and notes."""
+        if self.criterion != "cv":
+            return [], []
+        folds = Folds.of(self.fit, count, seed)
         if has_correlated_errors(self.fit):
             raise UsageError(
                 f"Folds need independent rows, and this model's are not; use "
@@ -124,7 +130,7 @@ class Candidates:
         if strangers.all():
             raise SheetfitError("Every row has a level that no other fold has; merge rare levels.")
         spaces = [
-            Space.of_rows(data, weights, design.constant, ~held, held & ~strangers)
+            Space.of_rows(data, weights, design.constant, ~held, ~strangers)
             for held in folds.held_out()
         ]
         notes = [folds.note]
@@ -133,7 +139,7 @@ class Candidates:
                 f"No model's error counts {named_rows(design, strangers)} with a level that the "
                 "other folds lack."
             )
-        return spaces, float(weights[~strangers].sum()), notes
+        return spaces, notes
 
     def formula(self, terms: Iterable[int]) -> str:
         formula, typed = self.fit.design.formula, _typed_terms(self.fit.design)
@@ -216,30 +222,22 @@ class Choice(ResultTable):
         candidates: Candidates,
         models: Sequence[Iterable[int]],
         chosen: int,
-        path: Sequence[Row],
-        runners_up: Sequence[Row],
+        path: Figures,
+        runners_up: Figures,
         notes: Iterable[str],
     ) -> None:
         self.models = [tuple(candidates.labels[at] for at in sorted(each)) for each in models]
         self.terms, self.formula = self.models[chosen], candidates.formula(models[chosen])
         self.criterion, self.judged_by = CRITERIA[candidates.criterion], candidates.judged_by
-        account, names = candidates.fit.account, list(path[0])
+        account = candidates.fit.account
         notes = [f"Chosen by {self.criterion}: {self.formula}", *candidates.notes(), *notes]
-        super().__init__(title, _columns(path, names) | marked(chosen, len(path)), notes, account)
-        names = list(runners_up[0]) if runners_up else names
-        self.runners_up = ResultTable("Runners-up", _columns(runners_up, names), (), account)
+        super().__init__(title, path | marked(chosen, len(models)), notes, account)
+        self.runners_up = ResultTable("Runners-up", runners_up, (), account)
 
 
 def marked(chosen: int, rows: int) -> dict[str, list[str]]:
     """The column that points out the chosen row of a path."""
     return {CHOSEN: [CHOSEN if row == chosen else "" for row in range(rows)]}
-
-
-def _columns(rows: Sequence[Row], names: Sequence[str]) -> dict[str, list[Any]]:
-    """A perfect fit has no AIC to show."""
-    return {
-        name: [math.nan if row[name] == -math.inf else row[name] for row in rows] for name in names
-    }
 
 
 def _needs(design: Design) -> list[frozenset[int]]:

@@ -1,14 +1,13 @@
 """The candidates' columns in a few rows that give every subset the same fit as the data do."""
 
 import math
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
 import scipy
 
-from sheetfit.core.arrays import Floats, Integers, Mask
+from sheetfit.core.arrays import Floats, Mask
 from sheetfit.core.selection.scaling import Scaler, lengths
 from sheetfit.core.solver import Solution
 from sheetfit.core.solver.elimination import many_digits
@@ -21,8 +20,8 @@ _FLOOR, _HIGHEST_FLOOR = 1e-10, 1e-4
 class Space(NamedTuple):
     """The constant is taken out, y comes last, and each column has the length 1 or 0."""
 
-    rows: Floats
-    held_out: Floats  # scaled alike, but times y's spread, so that residuals are in y's units
+    rows: Floats  # the last is zeros, so that a fit always leaves one
+    held_out: Floats  # scaled so that the squares of all folds' errors sum to their mean
     floor: float  # a column of which no more than this is left is redundant
     length: float  # that y had
 
@@ -42,81 +41,18 @@ class Space(NamedTuple):
 
     @classmethod
     def of_rows(
-        cls, data: Floats, weights: Floats, constant: bool, fitted: Mask, held_out: Mask
+        cls, data: Floats, weights: Floats, constant: bool, fitted: Mask, scored: Mask
     ) -> Self:
+        """Of the rows that are `scored` in some fold, those not `fitted` are held out."""
+        held_out = scored & ~fitted
         scaler, rows = Scaler.learn(data[fitted], weights[fitted], constant)
         others = scaler.apply(data[held_out])
         spread = float(scaler.spreads[-1]) if scaler.spreads[-1] < np.inf else 1.0
         others[:, -1] = (data[held_out, -1] - scaler.centres[-1]) / spread
-        others *= spread * np.sqrt(weights[held_out])[:, None]
+        others *= spread * np.sqrt(weights[held_out] / weights[scored].sum())[:, None]
         length = scaler.spreads[-1] * math.sqrt(weights[fitted].sum())
         floor = _floor(scaler.centres / scaler.spreads)
-        return cls(compressed(rows), compressed(others), floor, length)
-
-
-class Loss(NamedTuple):
-    size: int  # the coefficients besides the constant
-    share: float  # of y's sum of squares that is left
-    held_out: float  # the sum of squared errors there
-
-
-class Projection:
-    """The fit of y on some columns, and what it would be with a term more or less."""
-
-    def __init__(self, space: Space, columns: Integers) -> None:
-        self._space, self._columns = space, columns
-        self._kept = columns[echelon(space.rows[:, [*columns, -1]], space.floor)[1]]
-        self._q, r = np.linalg.qr(space.rows[:, self._kept])
-        self._inverse = scipy.linalg.solve_triangular(r, np.identity(len(r)))
-        self._q_held_out = space.held_out[:, self._kept] @ self._inverse
-        self._y = self._left(np.array([-1]))
-        self.loss = Loss(len(r), *(float(_squares(each)[0]) for each in self._y))
-
-    def with_each(self, terms: Sequence[Integers]) -> list[Loss]:
-        rows, held_out = self._left(np.array([each[0] for each in terms], np.intp))
-        squares = _squares(rows)
-        useful = squares > self._space.floor**2
-        slopes = self._y[0].T @ rows / np.where(useful, squares, np.inf)
-        shares, errors = (
-            _squares(self._y[0] - rows * slopes),
-            _squares(self._y[1] - held_out * slopes),
-        )
-        singles = map(Loss, (self.loss.size + useful).tolist(), shares.tolist(), errors.tolist())
-        return [
-            single if len(term) == 1 else self._with(term)
-            for term, single in zip(terms, singles, strict=True)
-        ]
-
-    def without(self, term: Integers) -> Loss:
-        if self._has_stand_ins:
-            return Projection(self._space, np.setdiff1d(self._columns, term)).loss
-        freed = self._inverse[(self._kept[:, None] == term).any(axis=1)].T
-        freed = freed / np.linalg.norm(freed) if freed.shape[1] == 1 else np.linalg.qr(freed)[0]
-        lost = freed @ (self._effects @ freed)
-        errors = self._y[1][:, 0] + self._q_held_out @ lost
-        size, share, _ = self.loss
-        return Loss(size - freed.shape[1], share + float(lost @ lost), float(errors @ errors))
-
-    @cached_property
-    def _effects(self) -> Floats:
-        return np.asarray(self._space.rows[:, -1] @ self._q)
-
-    @cached_property
-    def _has_stand_ins(self) -> bool:
-        """Whether a redundant column could take the place of one that leaves."""
-        return bool(self._space.rows[:, np.setdiff1d(self._columns, self._kept)].any())
-
-    def _with(self, term: Integers) -> Loss:
-        rows, held_out = self._left(np.r_[term, -1])
-        rest = self._space._replace(rows=rows, held_out=held_out)
-        loss = Projection(rest, np.arange(len(term))).loss
-        return loss._replace(size=self.loss.size + loss.size)
-
-    def _left(self, columns: Integers) -> tuple[Floats, Floats]:
-        """What the fit leaves of some columns, in the fitted rows and in those held out."""
-        rows = self._space.rows[:, columns]
-        along = self._q.T @ rows
-        return rows - self._q @ along, self._space.held_out[:, columns] - self._q_held_out @ along
+        return cls(np.vstack([compressed(rows), 0 * rows[0]]), compressed(others), floor, length)
 
 
 def compressed(rows: Floats) -> Floats:
@@ -152,10 +88,6 @@ def _triangle(block: Floats) -> Floats:
 @lru_cache(maxsize=512)
 def _upper(height: int, width: int) -> Floats:
     return np.asfortranarray(np.triu(np.ones((height, width))))
-
-
-def _squares(columns: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->j", columns, columns))
 
 
 def _floor(offsets: Floats) -> float:

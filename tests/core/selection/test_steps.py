@@ -1,4 +1,5 @@
 import json
+from math import comb
 
 import numpy as np
 import pandas as pd
@@ -81,6 +82,21 @@ def test_a_term_that_entered_first_can_leave():
     assert "both" in stepwise(model, "bic", direction="forward").terms
     assert "both" in stepwise(model, "bic", keep="both").terms
     assert stepwise(model, "cp", direction="backward", max_size=1)["size"][-1] == 1
+
+
+@pytest.mark.parametrize("unit", [1e-170, 1, 1e170])
+def test_a_nearly_perfect_term_keeps_its_digits(unit):
+    data = table().assign(y=lambda d: d.x2 + d.y * 1e-5)
+    expected = sf.fit("y ~ x2", data).statistics["aic"] + 120 * np.log(unit)
+    model = sf.fit("y ~ x0 + x1 + x2", data.assign(y=data.y * unit))
+    found = stepwise(model, "adj_r_squared")
+    assert found["move"][1:3].tolist() == ["Add x2", "Add x0"]
+    assert found["aic"][1] == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_extended_bic_counts_the_subsets_of_each_size():
+    found = stepwise(sf.fit("y ~ . - g - h - w", table()), "ebic", direction="backward")
+    close(found["extended_bic"], found["bic"] + [2 * np.log(comb(6, k)) for k in found["size"]])
 
 
 def test_more_predictors_than_rows():

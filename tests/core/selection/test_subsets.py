@@ -1,13 +1,16 @@
 import json
 import shutil
 import subprocess
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
+import scipy
 
 import sheetfit as sf
-from sheetfit.core.selection import best_subsets, bounding
+from sheetfit.core.selection import best_subsets, bounding, sifting, subsets
+from sheetfit.core.selection.batches import Batch
 from tests.core.selection.brute import close, columns, dealt, every_subset, table
 
 PLAIN = "y ~ x0 + x1 + x2 + x3 + x4 + x5"
@@ -39,8 +42,9 @@ def test_the_winners_are_those_of_brute_force(formula, weights):
 @pytest.mark.parametrize("keep", [(), ("X Variable 3",)])
 @pytest.mark.parametrize("seed", range(3))
 def test_sifting_finds_the_winners_of_brute_force(seed, keep, monkeypatch):
-    monkeypatch.setattr(bounding, "_SCOUTS", 1)
-    monkeypatch.setattr(bounding, "_LITTLE_WORK", 0 if seed == 1 else 1e9)
+    monkeypatch.setattr(sifting, "_SCOUTS", 1)
+    monkeypatch.setattr(sifting, "_LITTLE_WORK", 0)
+    monkeypatch.setattr(sifting, "_BATCH", 1_000 if seed == 1 else 300_000)
     random = np.random.default_rng(seed)
     x = random.normal(size=(80, 10)) + seed * random.normal(size=(80, 1))
     model = sf.fit(x.sum(axis=1) + random.normal(size=80), x)
@@ -49,29 +53,61 @@ def test_sifting_finds_the_winners_of_brute_force(seed, keep, monkeypatch):
     close(found.runners_up["ss_residual"], [ss for each in expected for ss, _ in each[1:3]])
 
 
+@pytest.mark.parametrize("formula", [*MODELS[:6], "y ~ x0 * g + h * x1 + x2 + x3 + x4"])
+def test_bounding_every_model_keeps_categories_and_interactions_whole(formula, monkeypatch):
+    monkeypatch.setattr(sifting, "_SCOUTS", 1)
+    monkeypatch.setattr(sifting, "_LITTLE_WORK", 0)
+    monkeypatch.setattr(sifting, "_BATCH", 1_000)
+    model = sf.fit(formula, table(seed=3))
+    found, expected = best_subsets(model), every_subset(model).values()
+    assert found.models == [tuple(term.label for term in each[0][1]) for each in expected]
+    close(found.runners_up["ss_residual"], [ss for each in expected for ss, _ in each[1:3]])
+
+
+@pytest.mark.parametrize("shared", [0, 1, 3])
+@pytest.mark.parametrize("unequal", [0, 2])
+def test_the_bounds_hold_and_are_close(shared, unequal):
+    random = np.random.default_rng(shared)
+    x = random.normal(size=(500, 12)) + shared * random.normal(size=(500, 1))
+    inverse, slopes = np.linalg.inv(x.T @ x)[:8, :8], 1 + unequal * random.normal(size=8)
+    batch = Batch(*(np.array([each]) for each in (0, 0, 0.0, slopes, inverse)))
+    for count, bound in enumerate(batch.least_shares()[0]):
+        least = min(
+            slopes[each] @ np.linalg.solve(inverse[np.ix_(each, each)], slopes[each])
+            for each in map(list, combinations(range(8), count))
+        )
+        assert (0 if unequal else 0.8 * least) <= bound <= least * (1 + 1e-12)
+
+
+def tied(k):
+    """Orthogonal predictors with equal slopes, so that all the subsets of a size fit alike."""
+    x = scipy.linalg.hadamard(64)[:, 1:]
+    return pd.DataFrame(x[:, :k]).add_prefix("x").assign(y=x[:, : k + 1].sum(axis=1))
+
+
 def test_a_search_with_too_little_to_rule_out_is_refused():
-    random = np.random.default_rng(0)
-    x = random.normal(size=(500, 36)) + random.normal(size=(500, 1))
-    model = sf.fit(x.sum(axis=1) + random.normal(size=500), x)
+    model = sf.fit("y ~ .", tied(36))
     with pytest.raises(sf.SheetfitError, match=r"equally well.*max_size=3"):
         best_subsets(model)
     assert len(best_subsets(model, max_size=3)) == 4
 
 
-def test_a_hopeless_search_with_a_category_is_refused_early(monkeypatch):
+def test_a_hopeless_search_with_a_redundant_term_is_refused_early(monkeypatch):
     random, visits = np.random.default_rng(0), []
     x = random.normal(size=(500, 34)) + random.normal(size=(500, 1))
     data = pd.DataFrame(x).add_prefix("x").assign(g=list("abcd") * 125)
-    model = sf.fit("y ~ .", data.assign(y=x.sum(axis=1) + random.normal(size=500)))
-    spend = bounding.Search._spend
-    monkeypatch.setattr(bounding.Search, "_spend", lambda *both: visits.append(spend(*both)))
+    model = sf.fit("y ~ . + I(x0 + x1)", data.assign(y=x.sum(axis=1) + random.normal(size=500)))
+    spend = bounding.Search.spend
+    monkeypatch.setattr(bounding.Search, "spend", lambda *both: visits.append(spend(*both)))
     with pytest.raises(sf.SheetfitError, match="equally well"):
         best_subsets(model)
     assert len(visits) < 20_000  # of the 500,000 that a search may make
 
 
-def test_looking_ahead_leaves_the_winners(monkeypatch):
-    monkeypatch.setattr(bounding, "_LITTLE_WORK", 0)
+@pytest.mark.parametrize("can_sift", [True, False])
+def test_looking_ahead_leaves_the_winners(can_sift, monkeypatch):
+    monkeypatch.setattr(subsets, "can_sift", lambda _: can_sift)
+    monkeypatch.setattr(bounding, "_FIRST_LOOK", 0)
     model = sf.fit(f"{PLAIN} + g * h", table())
     found, expected = best_subsets(model), every_subset(model).values()
     close(found["ss_residual"], [each[0][0] for each in expected])
@@ -178,9 +214,10 @@ def test_as_leaps_recorded(reference):
 
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="R is absent")
-def test_thirty_predictors_as_in_leaps(tmp_path):
-    data = table(500, 30).drop(columns=["g", "h", "w"])
-    data["y"] += (data.iloc[:, :10] / data.iloc[:, :10].std()).sum(axis=1)
+@pytest.mark.parametrize(("k", "strong"), [(30, 10), (24, 24)])
+def test_many_predictors_as_in_leaps(k, strong, tmp_path):
+    data = table(500, k).drop(columns=["g", "h", "w"])
+    data["y"] += (data.iloc[:, :strong] / data.iloc[:, :strong].std()).sum(axis=1)
     data.to_csv(tmp_path / "data.csv", index=False)
     code = (
         "if (!requireNamespace('leaps')) quit(status = 3); "
@@ -189,6 +226,6 @@ def test_thirty_predictors_as_in_leaps(tmp_path):
     run = subprocess.run(["Rscript", "-e", code], cwd=tmp_path, capture_output=True, check=False)
     if run.returncode == 3:
         pytest.skip("leaps is absent")
-    which = np.array(run.stdout.split(), int).reshape(30, 30).T == 1
-    theirs = [", ".join(data.columns[:30][each]) for each in which]
+    which = np.array(run.stdout.split(), int).reshape(k, k).T == 1
+    theirs = [", ".join(data.columns[:k][each]) for each in which]
     assert best_subsets(sf.fit("y ~ .", data))["terms"][1:].tolist() == theirs
