@@ -84,7 +84,7 @@ def _moments(first: Argument, second: Argument, fewest: int) -> Moments:
 
 def _correlation(first: Argument, second: Argument) -> float:
     pairs = _moments(first, second, fewest=2)
-    for i in pairs.constant:
-        name = (first, second)[i].name
+    if constant := pairs.constant:
+        name = (first, second)[constant[0]].name
         raise ExcelError("#DIV/0!", f"{name} is the same in every pair; it must vary to correlate.")
     return float(pairs.correlations()[0, 1])

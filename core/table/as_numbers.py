@@ -32,17 +32,15 @@ def is_numeric(meanings: Meanings) -> bool:
 
 def as_numbers(meanings: Meanings, places: Places, source: Source, *, required: bool) -> Reading:
     """The column as numbers, and what was reinterpreted. If `required`, no category will do."""
-    remarks: list[Remark] = []
     dated = meanings.split.dated
     if not meanings.present <= {meanings.stored_kind, Kind.BLANK, Kind.ERROR}:
         _check_texts(meanings, places, required)
         _check_mixture(meanings, places, required)
         kinds = meanings.row_kinds
         dated = bool((kinds == Kind.DATE).sum() > (kinds == Kind.NUMBER).sum())
-    if len(meanings.split.others):
-        for other, complaint in meanings.doubts:
-            _stop(meanings, places, int(np.argmax(meanings.split.codes == other)), complaint)
-        remarks = _conversions(meanings, places, source, dated)
+    for other, complaint in meanings.doubts:
+        _stop(meanings, places, int(np.argmax(meanings.split.codes == other)), complaint)
+    remarks = _conversions(meanings, places, source, dated)
     zero = day_zero(source.date1904) if dated else None
     column = Numbers(places.name, meanings.row_values, places.cell, meanings.why_missing, zero)
     return Reading(column, remarks, [_FROM_1904] * (dated and source.date1904))

@@ -21,9 +21,8 @@ def describe(source: Source, width: int) -> ResultTable:
         (raw.name, str(raw.area or ""), *_contents(found, number))
         for number, raw in enumerate(source.columns[:width])
     ]
-    named = found.excluded[:_MOST_ROWS_NAMED]
-    left_out = [f"Left out, {each.cell}: {each.reason}." for each in named]
-    if rest := len(found.excluded) - len(named):
+    left_out = [f"Left out, {cell}: {why}." for _, cell, why in found.excluded[:_MOST_ROWS_NAMED]]
+    if rest := len(found.excluded) - len(left_out):
         left_out.append(f"{rest} more rows are left out.")
     columns = {head: [row[i] for row in rows] for i, head in enumerate(_HEADS)}
     return ResultTable("Columns", columns, [*found.notes, *left_out])

@@ -50,7 +50,8 @@ _ERROR = re.compile(r"#(?:N/A|N/D|N/B|NV|GETTING_DATA|DIV/0!|[¡¿]?[A-ZÜ]{3,}[
 _LOGICALS = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0, "vrai": 1.0, "faux": 0.0}
 _DIGIT = re.compile(r"\d")
 _NO_NUMERALS, _NO_DATES = np.empty(0, NUMERALS), np.empty(0, DATES)
-_NO_OTHERS = np.empty(0, np.int8), np.empty(0), np.empty(0, bool), "", _NO_NUMERALS, _NO_DATES
+# The kinds, values and bareness of a plain column's others: of none, and of a blank.
+_OF_PLAIN = [(np.zeros(n, np.int8), np.full(n, np.nan), np.zeros(n, bool)) for n in (0, 1)]
 
 
 class Doubt(NamedTuple):
@@ -72,9 +73,9 @@ class Meanings:
     kinds: NDArray[np.int8]
     values: Floats
     bare: Mask  # texts of digits with at most a sign, an exponent and a decimal mark
-    bare_lines: str  # those texts, one a line
-    numerals: Readings
-    dates: Readings
+    bare_lines: str = ""  # those texts, one a line
+    numerals: Readings = field(default_factory=lambda: _NO_NUMERALS)
+    dates: Readings = field(default_factory=lambda: _NO_DATES)
     swapped: list[int] = field(default_factory=list)  # dates whose day and month were exchanged
     doubts: list[Doubt] = field(default_factory=list)
 
@@ -99,7 +100,7 @@ class Meanings:
     def present(self) -> set[int]:
         """The kinds that occur."""
         found, codes = set(self.kinds.tobytes()), self.split.codes
-        if self.split.numbers is not None and (codes is None or (codes < 0).any()):
+        if self.split.numbers is not None and (codes is None or np.count_nonzero(codes < 0)):
             found.add(self.stored_kind)
         return found
 
@@ -131,9 +132,10 @@ def glance(cells: Any) -> Meanings:
 
 def classify(split: Split, missing: Sequence[str], date1904: bool) -> Meanings:
     """Read each cell by itself. Bare digits are read in bulk, with either mark as decimal."""
-    if split.codes is None and not missing:
-        plain = Meanings(split, *_NO_OTHERS)
-        vars(plain).update(row_values=split.numbers, present={plain.stored_kind})
+    if split.plain and not missing:
+        plain = Meanings(split, *_OF_PLAIN[len(split.others)])
+        known = {"present": {plain.stored_kind}} if split.codes is None else {}
+        vars(plain).update(known, row_values=split.numbers)
         return plain
     codes = [number for text in missing if (number := read_number(text)) is not None]
     if codes:
@@ -142,7 +144,7 @@ def classify(split: Split, missing: Sequence[str], date1904: bool) -> Meanings:
     kinds = np.frombuffer(bytearray([Kind.NUMBER]) * len(others), np.int8)
     values, lines = bare_numbers(others)
     unread = np.isnan(values)
-    meanings = Meanings(split, kinds, values, ~unread, lines, _NO_NUMERALS, _NO_DATES)
+    meanings = Meanings(split, kinds, values, ~unread, lines)
     indices = unread.nonzero()[0].tolist()
     if words := set(map(name_key, missing)):
         named = {

@@ -31,7 +31,7 @@ class Observations(NamedTuple):
     def read(self, number: int, wanted: Wanted) -> Reading:
         source, meanings = self.source, self.meanings[number]
         places = source.places(number, self.positions)
-        if meanings.split.codes is None and not (wanted is Labels or meanings.split.dated):
+        if meanings.split.plain and not (wanted is Labels or meanings.split.dated):
             values = meanings.row_values
             return Reading(Numbers(places.name, values, places.cell, meanings.why_missing))
         if Kind.UNCALCULATED in meanings.present:
@@ -127,11 +127,11 @@ def _repeated_headers(source: Source, used: dict[int, Meanings]) -> list[int]:
     """The rows where two or more columns hold their own header, and no other holds a number."""
     candidates: set[int] = set()
     for number, meanings in used.items():
-        if not len(others := meanings.split.others):
+        if meanings.split.plain:
             continue
         # NumPy is slow to compare with an IntEnum.
         texts = (meanings.kinds <= int(Kind.LOADED)).nonzero()[0].tolist()
-        key = _key(source.columns[number])
+        others, key = meanings.split.others, _key(source.columns[number])
         if found := [i for i in texts if type(text := others[i]) is str and name_key(text) == key]:
             candidates.update(np.flatnonzero(meanings.split.holds(found)).tolist())
     if not candidates:

@@ -37,6 +37,11 @@ class Split(NamedTuple):
     dated: bool = False  # the numbers were dates
     declared: bool = False  # the others are a Categorical's labels, in its order
 
+    @property
+    def plain(self) -> bool:
+        """Is there nothing to read, but only numbers and perhaps blanks?"""
+        return self.codes is None or (self.numbers is not None and self.others == [None])
+
     def spread(self, of_others: Any, of_numbers: Any) -> Any:
         """One value a row, from one for each of `others` and one for all the numbers."""
         if self.codes is None:
@@ -123,7 +128,7 @@ def _from_floats(numbers: Floats, dated: bool = False) -> Split:
     infinite = np.isinf(numbers)
     codes = np.subtract(infinite, finite, dtype=np.int8)  # a byte a row, so quick to go through
     numbers[infinite] = np.nan
-    return Split(numbers, codes, [None, math.inf] if infinite.any() else [None], dated)
+    return Split(numbers, codes, [None, math.inf] if np.count_nonzero(infinite) else [None], dated)
 
 
 def _from_objects(cells: Sequence[Any]) -> Split:

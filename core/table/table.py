@@ -104,8 +104,7 @@ class Table:
             columns.append(values := np.ascontiguousarray(cells, float))
             if not math.isfinite(np.vdot(values, values)):
                 return None
-        suspects = find_suspects(source.cells, {}, columns, np.arange(source.size))
-        return None if suspects else columns
+        return None if find_suspects(source.cells, {}, columns, np.arange(source.size)) else columns
 
     def read_every_row(self, name: str, wanted: Wanted, *, words: bool) -> Reading:
         """One column, with no search for totals. Without `words`, a word is a missing value."""
@@ -125,7 +124,8 @@ class Table:
         return describe(self.source, len(self.columns))
 
     def number_of(self, name: str) -> int:
-        twins = self._numbers.get(name) or self._numbers[find_name(name, self.names, "column")]
+        name = name if name in self._numbers else find_name(name, self.names, "column")
+        twins = self._numbers[name]
         if len(twins) == 1:
             return twins[0]
         where = " and ".join(
@@ -134,5 +134,4 @@ class Table:
             else f"column {i + 1}"
             for i in twins[:2]
         )
-        header = quoted(self.names[twins[0]])
-        raise SheetfitError(f"The header {header} stands in both {where}; rename one.")
+        raise SheetfitError(f"The header {quoted(name)} stands in both {where}; rename one.")

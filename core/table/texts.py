@@ -12,14 +12,6 @@ RUN = 512
 BETWEEN = "\0"  # no field holds one
 
 
-def fields_of(run: str) -> list[str | None]:
-    """RUN fields, with None for those that are empty or lacking."""
-    fields: list[Any] = run.split(BETWEEN)
-    if not all(fields):
-        fields = [each or None for each in fields]
-    return fields + [None] * (RUN - len(fields))
-
-
 class Texts(Sequence[str | None]):
     """The fields at `places` among `runs`, each of which joins RUN fields. An empty one is None.
 
@@ -73,6 +65,10 @@ class Texts(Sequence[str | None]):
         )
 
     def _run(self, number: int) -> list[str | None]:
+        """RUN fields, with None for those that are empty or lacking."""
         if self._last[0] != number:
-            self._last = number, fields_of(self._runs[number])
+            fields: list[Any] = self._runs[number].split(BETWEEN)
+            if not all(fields):
+                fields = [each or None for each in fields]
+            self._last = number, fields + [None] * (RUN - len(fields))
         return self._last[1]

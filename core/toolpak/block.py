@@ -58,10 +58,10 @@ class Block:
         return np.array(blanks).T[self.records.positions]
 
     def row_label(self, index: int) -> Label:
-        if self.row_names is None or self.row_names.codes[index] < 0:
+        names = self.row_names
+        if names is None or (code := names.codes[index]) < 0:
             return f"Row {index + 1}"
-        cell = self.cells[self.row_names.name][self.records.positions[index]]
-        return _label(cell, self.row_names.levels[self.row_names.codes[index]])
+        return _label(self.cells[names.name][self.records.positions[index]], names.levels[code])
 
     def row_labels(self) -> list[Label]:
         if self.row_names is None:

@@ -73,8 +73,7 @@ def passed_over(numbers: Sequence[Numbers]) -> dict[str, str]:
         for each in numbers
         if _is_counter(each.name, each.values)
     }
-    rest = [each for each in numbers if each.name not in notes]
-    for name in _summaries(rest):
+    for name in _summaries([each for each in numbers if each.name not in notes]):
         notes[name] = f"Left out, as it sums up the other columns: {listing([name])}."
     return notes
 
