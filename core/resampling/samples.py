@@ -1,9 +1,12 @@
 """The sampling demonstration: the table is the population, and each sample has its own fit."""
 
 import math
+from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
+from sheetfit.core.arrays import Integers
 from sheetfit.core.checks import whole
 from sheetfit.core.errors import SheetfitError, option
 from sheetfit.core.fit import Fit
@@ -18,6 +21,7 @@ from sheetfit.core.resampling.spread import (
 )
 
 _USUAL_SIZE = 50
+_ROWS_AT_ONCE = 2048
 
 
 def sampling(
@@ -39,10 +43,10 @@ def sampling(
     rank = n - fit.solution.df_residual
     size = _checked_size(size, rank, n if replace else n - 1)
     samples = plan.checked_count("samples", samples, size * (1 + rank**2 // 200), rank)
-    random, refitter = plan.generator(seed), Refitter(fit)
+    drawn, refitter = draw(seed, n, size, replace), Refitter(fit)
     few = 2 * samples * size <= n
     moves = Moves.joined(
-        refitter.picked(np.array([random.choice(n, size, replace) for _ in range(batch)]), few)
+        refitter.picked(np.array(list(islice(drawn, batch))), few)
         for batch in plan.batches(samples, size * rank // 4 + 1, "sample")
     )
     found = spread(moves, coefficient_directions(fit), fit.confidence)
@@ -72,6 +76,18 @@ def sampling(
         )
     title = f"Coefficients in {samples:,} samples of {size:,} rows"
     return Refitted(title, columns, [*notes, *fit.notes], fit, moves)
+
+
+def draw(seed: int, n: int, size: int, replace: bool) -> Iterator[Integers]:
+    """The rows of one sample after another."""
+    random = plan.generator(seed)
+    while True:
+        # Drawing many at once is quick, and a small sample of a long table seldom repeats a row.
+        samples = random.integers(n, size=(_ROWS_AT_ONCE // size + 1, size))
+        ordered = np.sort(samples)
+        repeats = (ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
+        for rows, has_repeat in zip(samples, repeats.tolist(), strict=True):
+            yield random.choice(n, size, replace=False) if has_repeat and not replace else rows
 
 
 def _checked_size(size: int | None, least: int, most: int) -> int:

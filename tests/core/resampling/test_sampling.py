@@ -1,17 +1,21 @@
+from collections import Counter
+from itertools import islice, permutations, product
+
 import numpy as np
 import pytest
+from scipy.stats import chisquare
 
 import sheetfit as sf
 from sheetfit.core.formula.expressions import Column
 from sheetfit.core.resampling import bootstrap, sampling
 from sheetfit.core.resampling.fan import fan
+from sheetfit.core.resampling.samples import draw
 from tests.core.resampling.samples import DATA, X, Y, close, drawn, least_squares
 
 
 @pytest.mark.parametrize("replace", [False, True])
 def test_each_sample_has_its_own_weighted_fit(replace):
-    random, weights = np.random.default_rng(3), DATA.w.to_numpy()
-    samples = [random.choice(40, 12, replace) for _ in range(50)]
+    samples, weights = islice(draw(3, 40, 12, replace), 50), DATA.w.to_numpy()
     refits = np.array([least_squares(X[rows], Y[rows], weights[rows]) for rows in samples])
     model = sf.fit("y ~ x + z", DATA, weights="w")
     ours = sampling(model, 12, samples=50, seed=3, replace=replace)
@@ -21,12 +25,20 @@ def test_each_sample_has_its_own_weighted_fit(replace):
     close([ours["lower"], ours["upper"]], np.quantile(refits, [0.025, 0.975], axis=0))
 
 
+@pytest.mark.parametrize("replace", [False, True])
+def test_every_sample_is_as_likely_as_any_other(replace):
+    counts = Counter(map(tuple, islice(draw(1, 5, 3, replace), 6000)))
+    assert counts.keys() == set(
+        product(range(5), repeat=3) if replace else permutations(range(5), 3)
+    )
+    assert chisquare(list(counts.values())).pvalue > 0.01
+
+
 @pytest.mark.parametrize("offset", [0, 2000])
 def test_a_few_samples_of_a_long_table(offset):
     x, noise, weights = np.random.default_rng(0).uniform(1, 9, (3, 2000))
     data = {"y": x**2 + noise, "x": x + offset, "w": weights}
-    random = np.random.default_rng(1)
-    samples = [random.choice(2000, 12, False) for _ in range(20)]
+    samples = islice(draw(1, 2000, 12, False), 20)
     refits = [np.polyfit(x[at], data["y"][at], 2, w=np.sqrt(weights[at]))[0] for at in samples]
     close(sampling(sf.fit("y ~ poly(x, 2)", data, weights="w"), 12, samples=20).draws[:, 2], refits)
 
@@ -38,8 +50,7 @@ def test_a_mean_varies_as_survey_theory_says():
 
 
 def test_samples_that_lack_a_level_are_counted():
-    random = np.random.default_rng(1)
-    both = sum(DATA.g[random.choice(40, 4, False)].pipe(set) >= {"a", "b"} for _ in range(200))
+    both = sum(set(DATA.g[rows]) >= {"a", "b"} for rows in islice(draw(1, 40, 4, False), 200))
     assert sampling(sf.fit("y ~ g", DATA), 4, samples=200)["samples"][1] == both < 200
 
 
