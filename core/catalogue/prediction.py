@@ -1,5 +1,7 @@
 """The entry for predictions."""
 
+from weakref import WeakKeyDictionary
+
 from sheetfit.core.catalogue.entries import Analysis, Tables
 from sheetfit.core.design.typed_rows import typed_rows
 from sheetfit.core.errors import UsageError, option
@@ -17,6 +19,8 @@ NEW_ROWS = (
     ),
     Option("at", "a predictor's value in one new row", many=True, placeholder="COLUMN=VALUE"),
 )
+# A column of SF_PREDICT cells would otherwise write it out again for each.
+_EQUATIONS: WeakKeyDictionary[Model, str] = WeakKeyDictionary()
 
 
 def rows_asked(model: Model, new_rows: Table | None, at: tuple[str, ...]) -> Table | None:
@@ -34,7 +38,9 @@ def _predict(model: Model, *, new_rows: Table | None, at: tuple[str, ...]) -> Ta
             f"No row lacks only y, so none is predicted; give {option('new_rows', 'PLACE')} or "
             f"{option('at', 'COLUMN=VALUE')}."
         )
-    equation = ResultTable("Equation", {"text": [model.equation()]}, notes, model.account)
+    if model not in _EQUATIONS:
+        _EQUATIONS[model] = model.equation()
+    equation = ResultTable("Equation", {"text": [_EQUATIONS[model]]}, notes, model.account)
     return {"equation": equation, "predictions": predictions}
 
 

@@ -1,5 +1,7 @@
 """Can this model be trusted? Findings in plain words, and the tests and rows behind them."""
 
+from collections.abc import Callable
+
 from sheetfit.core import collinearity
 from sheetfit.core.diagnostics import battery, rows, stability, verdicts
 from sheetfit.core.diagnostics.residuals import Residuals
@@ -10,6 +12,7 @@ from sheetfit.core.influence import Influence
 from sheetfit.core.results import LINE, Result, ResultTable, display, wrapped
 
 __all__ = [
+    "TABLES",
     "Findings",
     "dfbetas",
     "findings",
@@ -72,3 +75,13 @@ def dfbetas(fit: Fit) -> ResultTable:
 
 def sensitivity(fit: Fit) -> ResultTable:
     return stability.table(Influence(fit))
+
+
+# Those that are quicker to make alone than among the evidence.
+TABLES: dict[str, Callable[[Fit], ResultTable]] = {
+    "findings": findings,
+    "interpretation": interpretation,
+    "tests": tests,
+    "unusual_rows": unusual_rows,
+    "sensitivity": sensitivity,
+}

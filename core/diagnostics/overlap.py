@@ -7,9 +7,8 @@ from itertools import compress
 
 import numpy as np
 
-from sheetfit.core.arrays import Integers, Mask
 from sheetfit.core.collinearity import BANDS
-from sheetfit.core.design import CodedTerm, Design
+from sheetfit.core.design import Design
 from sheetfit.core.design.encoding import inputs_of
 from sheetfit.core.diagnostics.wording import Finding, Level, chance, figure, joined
 from sheetfit.core.distributions import t_two_tailed
@@ -73,8 +72,9 @@ def flips(fit: Fit, entangled: list[bool]) -> Iterator[Finding]:
     columns = np.linalg.inv(q_map[kept, 1:] / units[:, None])
     slopes = solution.coefficients[kept] / units / fit.sigma
     y, found = columns @ slopes, []
-    for term, is_entangled in zip(design.terms, entangled, strict=True):
-        own = _own(term, kept)
+    owners = np.searchsorted([term.columns.stop for term in design.terms], kept)
+    for index, is_entangled in enumerate(entangled):
+        own = owners == index
         if is_entangled or not own.any():
             continue
         part = columns[:, own]
@@ -87,7 +87,7 @@ def flips(fit: Fit, entangled: list[bool]) -> Iterator[Finding]:
         for j in np.flatnonzero(flipped & (p_alone < 1 - fit.confidence)):
             # The gap between the two is a sum of parts, one for each other term.
             parts = (inverse[j] @ columns) * slopes * np.sign(alone[j])
-            other = max(design.terms, key=lambda each: parts[_own(each, kept)].sum())
+            other = design.terms[np.bincount(owners, parts, len(entangled)).argmax()]
             slope = alone[j] * units[own][j] * fit.sigma
             found.append((fit.coefficients["p"][kept[own][j]], kept[own][j], slope, other.label))
     found.sort()
@@ -99,10 +99,6 @@ def flips(fit: Fit, entangled: list[bool]) -> Iterator[Finding]:
         yield Finding(
             "ok", topic, "No clear sign flips when the other predictors are held constant."
         )
-
-
-def _own(term: CodedTerm, kept: Integers) -> Mask:
-    return np.asarray((kept > term.columns.start) & (kept <= term.columns.stop))
 
 
 def _flip(fit: Fit, place: int, alone: float, other: str, p: float) -> Finding:

@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -171,7 +172,9 @@ def spread(residuals: Residuals, predictors: Predictors) -> Spread | None:
     searched = list(_spread_keys(residuals, predictors, sizes))
     if not searched:
         return None
-    p, along, key = min(searched, key=lambda each: each[0])
+    # Among those with the same degrees of freedom, the largest share has the least p.
+    strongest = {each[1]: each for each in sorted(searched, key=itemgetter(0))}
+    share, df, along, key = min(strongest.values(), key=lambda e: _share_p(e[0], e[1], residuals))
     is_category = isinstance(along, Category)
     groups = key if is_category else _quantile_groups(key, 3)
     widths = _group_sizes(values, groups)
@@ -182,14 +185,14 @@ def spread(residuals: Residuals, predictors: Predictors) -> Spread | None:
         counted = [counted[0], counted[-1]]
     narrowest, *_, widest = sorted(counted, key=widths.item)
     ratio = float(widths[widest] / widths[narrowest]) if widths[narrowest] > 1e-9 else math.inf
-    p = min(p * len(searched), 1)
+    p = min(_share_p(share, df, residuals) * len(searched), 1)
     return Spread(p, ratio, along, groups, widest, narrowest, None if is_category else key)
 
 
 def _spread_keys(
     residuals: Residuals, predictors: Predictors, sizes: Floats
-) -> Iterator[tuple[float, Expression | Category | None, np.ndarray]]:
-    """The p with which the sizes of the residuals, centred and of length 1, follow each."""
+) -> Iterator[tuple[float, int, Expression | Category | None, np.ndarray]]:
+    """What share of the residuals' sizes, centred and of length 1, each explains, and its df."""
     numbers: dict[Expression | None, Floats] = {
         along: each[residuals.places] for along, each in predictors.numbers.items()
     }
@@ -201,18 +204,18 @@ def _spread_keys(
         if reach > 1e-9:
             np.maximum(np.minimum(near, reach, out=near), -reach, out=near)
             share = near.dot(sizes) ** 2 / (near.dot(near) - near.sum() ** 2 / residuals.n)
-            yield _share_p(share, 1, residuals.df), along, key
+            yield share, 1, along, key
     for category, codes in predictors.design.sample.codes.items():
         codes = codes[residuals.places]
         counts, sums = np.bincount(codes), np.bincount(codes, sizes)
         if (df := np.count_nonzero(enough := counts >= _FEWEST_IN_GROUP) - 1) > 0:
             share = np.sum(sums[enough] ** 2 / counts[enough])
-            yield _share_p(share, int(df), residuals.df), category, codes
+            yield share, int(df), category, codes
 
 
-def _share_p(share: float, df: int, df_residual: int) -> float:
-    f = share / df / (max(1 - share, 1e-300) / df_residual)
-    return float(f_upper_tail(f, df, df_residual))
+def _share_p(share: float, df: int, residuals: Residuals) -> float:
+    f = share / df / (max(1 - share, 1e-300) / residuals.df)
+    return float(f_upper_tail(f, df, residuals.df))
 
 
 def _quantile_groups(key: Floats, parts: int) -> Integers:

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from sheetfit.core.arrays import Floats, Integers
+from sheetfit.core.design import Design
 from sheetfit.core.diagnostics import normality, serial
 from sheetfit.core.influence import Influence
 
@@ -32,7 +33,7 @@ class Residuals:
         constant = fit.solution.constant
         varies = fit.solution.df_model and fit.solution.r_squared > 1e-20
         fitted = fit.fitted - constant * fit.fitted.sum() / n if varies else np.zeros(n)
-        times = fit.design.structure.times
+        times = fit.data.structure.times if isinstance(fit.data, Design) else None
         in_order = times is None or (times[1:] >= times[:-1]).all()
         places = slice(None) if in_order else np.argsort(np.asarray(times), kind="stable")
         values, fitted, roots = (

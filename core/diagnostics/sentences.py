@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from typing import TypeAlias
 
 import numpy as np
@@ -108,7 +108,7 @@ class _Reader:
         start = self._conditions(picked, [*at_zero])
         amount = self._amount(estimate * column.multiplier * math.prod(each.size for each in steps))
         if len(steps) == 1:
-            rest = [each for each in self.uses if each not in parts and each not in at_zero]
+            rest = (each for each in self.uses if each not in parts and each not in at_zero)
             text = f"{start or 'On average'}, {self.y} is {amount} {steps[0].phrase}{_held(rest)}."
             if at_zero.keys() & parts.keys():
                 text += " That is the slope at that one point of a curve."
@@ -222,7 +222,8 @@ def _name(part: _Part) -> str:
     return part.name if isinstance(part, Category) else name(quantities.unshifted(part))
 
 
-def _held(others: list[_Part]) -> str:
+def _held(parts: Iterable[_Part]) -> str:
+    others = list(islice(parts, 3))
     names = joined(map(_name, others)) if 0 < len(others) < 3 else "the other predictors"
     return f", with {names} held constant" if others else ""
 

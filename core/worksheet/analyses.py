@@ -1,14 +1,16 @@
 """A worksheet function for every analysis of the catalogue."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
+from sheetfit.core import diagnostics
 from sheetfit.core.catalogue import Analysis, Tables
 from sheetfit.core.errors import UsageError
+from sheetfit.core.fit import Fit
 from sheetfit.core.names import listing
 from sheetfit.core.options import Option
-from sheetfit.core.results import ResultTable, Statistics
+from sheetfit.core.results import Result, ResultTable, Statistics
 from sheetfit.core.table.places import spelt
 from sheetfit.core.worksheet import subjects
 from sheetfit.core.worksheet.function import Argument, Function
@@ -54,6 +56,7 @@ class View:
     table: str | None = None
     without: tuple[str, ...] = ()  # columns
     arguments: tuple[str, ...] | None = None  # the options that have one; by default, all
+    alone: Mapping[str, Callable[[Fit], Result]] = field(default_factory=dict)  # quicker singly
 
 
 _CODED = "row", "reason"  # so that the columns can be handed to another function
@@ -67,6 +70,7 @@ _VIEWS = {
     "anova": View(table="terms"),
     "correlation": View(help="Give the matrix of correlations of some columns."),
     "design-matrix": View(without=_CODED),
+    "diagnose": View(table="findings", alone=diagnostics.TABLES),
     "dummies": View(without=_CODED),
     "predict": View(
         help="Predict new rows, with intervals for the mean and for a single row.",
@@ -87,6 +91,8 @@ def function_of(analysis: Analysis) -> Function:
         new = given.pop("new_rows", OMITTED)
         settings = read_settings([*options_of(analysis), SHOW], given, values[-1])
         subject, settings["new_rows"] = _subject(analysis, values[: len(leading)], new, settings)
+        if make := view.alone.get(keyword(settings["show"] or view.table or "")):
+            return with_account(labelled(make(subject)), subject.account)
         return _shown(run(analysis, subject, settings), view, settings["show"])
 
     return Function(
