@@ -24,9 +24,9 @@ from sheetfit.workbooks.writing.dialect import Dialect
 from sheetfit.workbooks.writing.styles import StyleSheet
 
 NO_NUMERAL = "null"
-_CELLS_IN_BLOCK = 1 << 15
+_CELLS_IN_BLOCK = 1 << 14
 _PIECES = 5  # of a cell: its start and column, its row, its style, its digits and its end
-_FEW = 8
+_FEW = 8  # cells, which are quicker written one by one
 _TEXT_LENGTH = 32_767
 _LONG_INTEGER = 1 << 63
 _NO_STYLE = Style()
@@ -60,17 +60,13 @@ def _pieces(area: Area, strips: Sequence[Strip], pens: Callable[[Style], "_Pen"]
         pen, start, top, size = pens(style), _start(column), row - area.top, len(values)
         first = top * step + places[column]
         others: Iterable[int] = range(size)
-        if size > _FEW:  # All are written as numbers, and then those that are none again.
-            digits = numerals(values)
-            fields = digits.split(",")
+        if size > _FEW and (lacking := (digits := numerals(values)).count(NO_NUMERAL)) < size:
+            # All are written as numbers, and then those that are none again.
+            fields, own = digits.split(","), rows[top : top + size]
             starts, middles, ends = ([e] * size for e in (start, pen.before_number, "</v></c>"))
-            for at, each in enumerate(
-                (starts, rows[top : top + size], middles, fields, ends), first
-            ):
+            for at, each in enumerate((starts, own, middles, fields, ends), first):
                 pieces[at : at + size * step : step] = each
-            others = (
-                compress(others, map(NO_NUMERAL.__eq__, fields)) if NO_NUMERAL in digits else ()
-            )
+            others = compress(others, map(NO_NUMERAL.__eq__, fields)) if lacking else ()
         for down in others:
             at = first + down * step
             if pieces[at + 1]:
@@ -88,8 +84,8 @@ def used_area(strips: Sequence[Strip]) -> Area:
 
 def _blocks(strips: Sequence[Strip]) -> Iterator[tuple[Area, Sequence[Strip]]]:
     """What the strips have in each band of rows, from the top."""
-    area = used_area(strips)
-    height = _CELLS_IN_BLOCK // max(len({strip.column for strip in strips}), 1)
+    area = used_area(strips := list(filter(_VALUES, strips)))
+    height = _CELLS_IN_BLOCK // max(len({strip.column for strip in strips}), 1) + 2 * _FEW
     if strips and area.bottom <= height:
         yield area, strips
         return

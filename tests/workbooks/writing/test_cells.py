@@ -1,6 +1,7 @@
 import datetime as dt
 import math
 import re
+import zipfile
 from xml.etree import ElementTree
 
 import numpy as np
@@ -128,6 +129,13 @@ def test_strips_in_any_order_across_blocks_with_the_later_on_top(tmp_path_factor
         if cell.value is not None
     ]
     assert {(cell.row, cell.column): cell.value for cell in found} == expected
+
+
+def test_a_strip_of_no_cells_adds_no_row(tmp_path):
+    path = written(tmp_path, Strip(1, 1, [1.5]), Strip(30_000, 1, []), Strip(60_000, 1, [2.5]))
+    with zipfile.ZipFile(path) as package:
+        rows = re.findall(rb'<row r="(\d+)"', package.read("xl/worksheets/sheet1.xml"))
+    assert rows == [b"1", b"60000"]
 
 
 def test_an_empty_cell_keeps_its_style(tmp_path):
