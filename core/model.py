@@ -1,4 +1,4 @@
-"""The model that users hold. Its methods are one-line doors to the analyses."""
+"""The model that users hold. Its methods are doors to the analyses."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -23,7 +23,7 @@ from sheetfit.core.design.typed_rows import typed_rows
 from sheetfit.core.errors import UsageError
 from sheetfit.core.fit import Fit
 from sheetfit.core.options import Option
-from sheetfit.core.results import Result, ResultTable, Statistics, display
+from sheetfit.core.results import Result, ResultTable, display
 from sheetfit.core.table import Remark
 
 _AT = Option("at", "a predictor's value in one new row", many=True)
@@ -56,33 +56,9 @@ class Model(Fit):
         """For each row used: fitted value, residual, leverage and influence."""
         return influence.observations(self)
 
-    def vif(self) -> ResultTable:
-        """Variance inflation by term, generalised for categories and polynomials."""
-        return collinearity.vif(self)
-
-    def condition_indices(self) -> ResultTable:
-        """Belsley's condition indices, with each coefficient's variance proportions."""
-        return collinearity.condition_indices(self)
-
-    def standardized(self) -> ResultTable:
-        """The coefficients in standard deviations of x and y."""
-        return collinearity.standardized(self)
-
-    def design_matrix(self) -> ResultTable:
-        """y and the coded columns, row for row with the data."""
-        return coded.design_matrix(self)
-
-    def anova(self, type: int = 2) -> ResultTable:
-        """Sums of squares by term, of Type 1, 2 or 3."""
-        return anova.by_term(self, type)
-
     def test(self, *hypothesis: str) -> ResultTable:
         """Wald tests of linear hypotheses, such as "Hours = Sleep"."""
         return hypotheses.wald(self, hypothesis)
-
-    def tukey(self, category: str | None = None) -> ResultTable:
-        """Tukey's comparisons of each pair of a category's levels."""
-        return pairwise.tukey(self, category)
 
     def predict(self, new_rows: Any = None, weights: Any = None, *, at: Any = None) -> ResultTable:
         """A prediction with its intervals for each new row; by default, for rows with a blank y.
@@ -95,18 +71,6 @@ class Model(Fit):
         if at is not None:
             new_rows = at if isinstance(at, Mapping) else typed_rows(_AT.checked(at), self.design)
         return prediction.predict(self, new_rows, weights=weights)
-
-    def equation(self) -> str:
-        """The fitted equation, with digits enough to predict from."""
-        return equation.as_text(self)
-
-    def excel_formula(self, cells: Mapping[str, str]) -> str:
-        """The equation as a plain Excel formula. `cells` maps each predictor to its cell."""
-        return equation.excel_formula(self, cells)
-
-    def excel_formulas(self, cells: Mapping[str, str], at: str) -> dict[str, str]:
-        """The same by cell: the whole at `at` and, if too long for one, parts to its right."""
-        return equation.excel_formulas(self, cells, at)
 
     def diagnose(self, all_rows: bool = False) -> Results:
         """The tables of the Diagnostics sheet by name; `all_rows` adds each row's influence."""
@@ -136,11 +100,17 @@ class Model(Fit):
         """Each coefficient as fitted, with HC3 errors, and without the most influential rows."""
         return diagnostics.sensitivity(self)
 
-    def box_cox(self) -> Statistics:
-        """The power of y that fits best, with its interval."""
-        return box_cox.box_cox(self)
-
-    # These have many options, so they bring their own signatures and docstrings.
+    # These bring their own signatures and docstrings.
+    vif = collinearity.vif
+    condition_indices = collinearity.condition_indices
+    standardized = collinearity.standardized
+    design_matrix = coded.design_matrix
+    anova = anova.by_term
+    tukey = pairwise.tukey
+    excel_formula = equation.excel_formula
+    excel_formulas = equation.excel_formulas
+    equation = equation.as_text
+    box_cox = box_cox.box_cox
     bootstrap = resampling.bootstrap
     permutation_test = resampling.permutation_test
     sampling = resampling.sampling

@@ -8,21 +8,9 @@ from sheetfit.core.model import Model
 from sheetfit.core.options import Option
 
 
-def _anova(model: Model, *, type: int) -> Tables:
-    return {"anova": model.regression_anova, "terms": model.anova(type)}
-
-
 def _compare(models: Sequence[Model]) -> Tables:
     comparison = side_by_side(models)
     return {"models": comparison, "coefficients": comparison.coefficients}
-
-
-def _test(model: Model, *, hypothesis: Sequence[str]) -> Tables:
-    return {"tests": model.test(*hypothesis)}
-
-
-def _tukey(model: Model, *, category: str | None) -> Tables:
-    return {"pairs": model.tukey(category)}
 
 
 _TYPE = Option("type", "the type of the sums of squares", int, 2, (1, 2, 3))
@@ -39,7 +27,7 @@ ENTRIES = (
         "ANOVA",
         "Test each term of a model by its sum of squares.",
         "model",
-        _anova,
+        lambda model, type: {"anova": model.regression_anova, "terms": model.anova(type)},
         (_TYPE,),
     ),
     Analysis(
@@ -54,7 +42,7 @@ ENTRIES = (
         "Hypothesis tests",
         "Test linear hypotheses about a model's coefficients.",
         "model",
-        _test,
+        lambda model, hypothesis: {"tests": model.test(*hypothesis)},
         (_HYPOTHESIS,),
     ),
     Analysis(
@@ -62,7 +50,7 @@ ENTRIES = (
         "Tukey comparisons",
         "Compare each pair of a category's levels.",
         "model",
-        _tukey,
+        lambda model, category: {"pairs": model.tukey(category)},
         (_CATEGORY,),
     ),
 )

@@ -25,10 +25,6 @@ def _correlate(columns: Columns, *, confidence: float) -> Tables:
     return tables
 
 
-def _design(model: Model) -> Tables:
-    return {"design": model.design_matrix()}
-
-
 def _dummies(columns: Columns, *, coding: Coding, reference: tuple[str, ...]) -> Tables:
     return {"dummies": coded.dummies(columns, coding=coding, reference=reference_levels(reference))}
 
@@ -58,7 +54,7 @@ ENTRIES = (
         "Design matrix",
         "Write a model's y and coded columns, row for row with the data, ready for LINEST.",
         "model",
-        _design,
+        lambda model: {"design": model.design_matrix()},
     ),
     Analysis(
         "dummies",

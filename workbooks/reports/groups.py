@@ -11,7 +11,7 @@ from sheetfit.core.results import Result, ResultTable
 from sheetfit.workbooks.analysing.outcome import Outcome
 from sheetfit.workbooks.layout import Axis, Sheet
 from sheetfit.workbooks.pictures.plots import Plot, Points
-from sheetfit.workbooks.reports.tables import Stack
+from sheetfit.workbooks.reports.tables import lay_out
 from sheetfit.workbooks.text import SHEET_NAME_LENGTH
 
 _MOST_CHARTS = 12
@@ -22,11 +22,8 @@ _LEAST_AXIS = 6  # on a shorter one, Excel marks the halves
 
 
 def comparison(outcome: Outcome) -> list[Sheet]:
-    stack = Stack(outcome)
-    for result in outcome.tables.values():
-        stack.table(result)
     labels = [entry_label(row) for row in outcome.table("fits")]
-    sheets = stack.sheets(coefficient_plots(outcome.tables, labels))
+    sheets = lay_out(outcome, coefficient_plots(outcome.tables, labels))
     number_axes(sheets[0], len(labels))
     return sheets
 

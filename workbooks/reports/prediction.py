@@ -27,10 +27,10 @@ _INPUT = Style(fill="#FFF8E1", align="right", top="thin", bottom="thin")
 _RESULT = Style(bold=True)
 
 
-def add_predictions(page: Page, row: int, predictions: Predictions) -> int:
-    """A table under the title PREDICTIONS, spaced as the ToolPak's are. Returns the row below."""
+def add_predictions(page: Page, row: int, predictions: Predictions) -> None:
+    """A table under the title PREDICTIONS, spaced as the ToolPak's are."""
     page.heading(row, 1, "PREDICTIONS", PLAIN)
-    return page.table(row + 2, 1, _columns(predictions))
+    page.table(row + 2, 1, _columns(predictions))
 
 
 def lay_out(outcome: Outcome) -> list[Sheet]:

@@ -202,7 +202,8 @@ def test_the_calculator_recalculates_to_its_cached_values(tmp_path):
 
 def test_a_table_for_another_sheet():
     model, page = sf.fit("y ~ x", {"x": [*BASE["x"], 7], "y": [*BASE["y"], None]}), Page("Other")
-    assert add_predictions(page, 20, predict(model, show_inputs=True)) == 24
+    add_predictions(page, 20, predict(model, show_inputs=True))
+    assert page.bottom == 23
     cells = {(each.row, each.column): each.values[0] for each in page.sheet.strips}
     assert (cells[20, 1], cells[22, 2], cells[23, 2]) == ("PREDICTIONS", "x", 7)
     assert cells[23, 3] == pytest.approx(AT_7)
