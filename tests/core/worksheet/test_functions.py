@@ -11,15 +11,13 @@ import statsmodels.formula.api as smf
 
 import sheetfit as sf
 from sheetfit.core import diagnostics
-from sheetfit.core.catalogue import ANALYSES, Analysis
+from sheetfit.core.catalogue import Analysis
 from sheetfit.core.cells import CellError
 from sheetfit.core.options import Option
 from sheetfit.core.results import ResultTable, Statistics
 from sheetfit.core.worksheet import EXCEL_FUNCTIONS, FUNCTIONS, OMITTED, Range, call
 from sheetfit.core.worksheet.analyses import function_of
-from sheetfit.core.worksheet.settings import FOR_MODELS, read_settings
 from sheetfit.core.worksheet.showing import as_cell, labelled
-from sheetfit.core.worksheet.subjects import one_fitted
 from tests.core.worksheet import reference
 from tests.core.worksheet.sheets import CLASS, cells, changed, failure, on_sheet, y_and_x
 from tests.samples import workbook
@@ -248,12 +246,11 @@ def test_help_fits_excels_dialog_and_names_suit_vba():
 
 
 @pytest.mark.parametrize("show", diagnostics.TABLES)
-def test_a_table_of_diagnostics_made_alone_is_the_one_among_the_rest(show):
-    data = changed(CLASS, "Hours", 2, None)
-    model = one_fitted(on_sheet(data), MODEL, read_settings(FOR_MODELS, {}, OMITTED)).model
-    shown = cells("SF_DIAGNOSE", on_sheet(data), MODEL, None, show)
-    assert shown[:-1] == labelled(ANALYSES["diagnose"].run(model)[show])
-    assert shown[-1][0] == "11 rows used, 1 left out. B4: blank."
+def test_a_table_of_diagnostics_made_alone_is_the_one_among_the_rest(show, monkeypatch):
+    arguments = on_sheet(changed(CLASS, "Hours", 2, None)), MODEL, None, show
+    alone = cells("SF_DIAGNOSE", *arguments)
+    monkeypatch.delitem(diagnostics.TABLES, show)
+    assert alone == cells("SF_DIAGNOSE", *arguments)
 
 
 def test_text_is_cut_to_what_excel_takes():
