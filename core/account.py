@@ -1,9 +1,9 @@
 """The account that goes with every result: which rows it rests on, and what was done to them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Remark(NamedTuple):
@@ -14,14 +14,46 @@ class Remark(NamedTuple):
     reason: str
 
 
-def by_row(*parts: Iterable[Remark]) -> tuple[Remark, ...]:
+class Remarks(Sequence[Remark]):
+    """Like a tuple, but made when first read: to name thousands of blanks outlasts a fit."""
+
+    def __init__(self, size: int, make: Callable[[], Iterable[Remark]]) -> None:
+        self._size = size
+        self._source: Callable[[], Iterable[Remark]] | tuple[Remark, ...] = make
+
+    def _made(self) -> tuple[Remark, ...]:
+        if callable(source := self._source):
+            source = self._source = tuple(source())
+        return source
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._made()[index]
+
+    def __iter__(self) -> Iterator[Remark]:
+        return iter(self._made())
+
+    def __eq__(self, other: object) -> bool:
+        return self._made() == other
+
+    def __repr__(self) -> str:
+        return repr(self._made())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (self._made(),)
+
+
+def by_row(*parts: Sequence[Remark]) -> Sequence[Remark]:
     """The remarks of all the parts, in the order of their rows."""
-    return tuple(sorted(chain(*parts), key=itemgetter(0)))
+    size = sum(map(len, parts))
+    return Remarks(size, lambda: sorted(chain(*parts), key=itemgetter(0))) if size else ()
 
 
 class Account(NamedTuple):
     used: int
-    excluded: tuple[Remark, ...] = ()
+    excluded: Sequence[Remark] = ()
     converted: tuple[Remark, ...] = ()
     notes: tuple[str, ...] = ()
 

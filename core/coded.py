@@ -98,7 +98,7 @@ def _coded(table: Table, name: str, coding: Coding, levels: Mapping[str, object]
 
 
 def _merged(remarks: Iterable[Sequence[Remark]]) -> tuple[Remark, ...]:
-    return by_row(dict.fromkeys(chain(*remarks)))
+    return tuple(by_row(list(dict.fromkeys(chain(*remarks)))))
 
 
 def _row_for_row(

@@ -49,7 +49,7 @@ class Model(Fit):
     @property
     def excluded(self) -> tuple[Remark, ...]:
         """Each row that was left out, as (row, cell, reason)."""
-        return self.account.excluded
+        return tuple(self.account.excluded)
 
     @cached_property
     def observations(self) -> ResultTable:

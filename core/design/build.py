@@ -46,7 +46,7 @@ class Design:
     rows: Integers  # on the sheet
     positions: Integers  # among the table's physical rows
     y_area: Area | None  # where those rows of y's column stand, if on a sheet
-    excluded: tuple[Remark, ...]
+    excluded: Sequence[Remark]
     converted: tuple[Remark, ...]
     encoding: Encoding
     blank_y: NewRows | None  # the table's rows that lack only y, if it has any

@@ -1,11 +1,12 @@
 """Reading the columns that a formula uses, and choosing the rows in which all of it has a value."""
 
 from collections import Counter
-from operator import attrgetter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from sheetfit.core.account import by_row
 from sheetfit.core.arrays import Floats, Integers, Mask
 from sheetfit.core.design.coding import MOST_COLUMNS, check_size
 from sheetfit.core.design.encoding import has_shifts
@@ -35,7 +36,7 @@ class Selection(NamedTuple):
     rows: Integers | slice  # those used, among the records
     size: int
     fitted: dict[Expression, Expression]  # each as typed, and with its centres and scales in place
-    excluded: tuple[Remark, ...]
+    excluded: Sequence[Remark]
     losses: Counter[Expression]  # how many rows each was the first to lack
     time: str | None  # the column that lags go by
     structure: Structure
@@ -65,7 +66,7 @@ def select(
 
     used = np.ones(len(values), bool)
     kept = used if keep is None else keep[records.positions]
-    remarks = list(records.excluded)
+    parts = [records.excluded]
     losses: Counter[Expression] = Counter()
     # Centres are those of the rows used, which are known only once everything has been computed.
     for _ in range(2 if computed else 1):
@@ -74,18 +75,18 @@ def select(
         for each, expression in fitted.items():
             if np.count_nonzero(missing := values.missing(expression)):
                 if lost := values.remarks(expression, missing & used):
-                    remarks += lost
+                    parts.append(lost)
                     losses[each] += len(lost)
                 used = used & ~missing
         if roles.weights:
             weightless = _weightless(values, fitted[roles.weights], used)
-            remarks += values.remarks(roles.weights, weightless, "its weight is 0")
+            parts.append(values.remarks(roles.weights, weightless, "its weight is 0"))
             used = used & ~weightless
     if keep is not None:
         reason = "left out so that all models use the same rows"
-        remarks += values.remarks(formula.response, used & ~kept, reason)
+        parts.append(values.remarks(formula.response, used & ~kept, reason))
         used = used & kept
-    remarks.sort(key=attrgetter("row"))
+    remarks = by_row(*parts)
 
     size = int(np.count_nonzero(used))
     if not size:
@@ -93,7 +94,7 @@ def select(
     rows = slice(None) if size == len(used) else np.flatnonzero(used)
     weights = roles.weights and fitted[roles.weights]
     structure = read_structure(table, values, used, roles, weights, clock)
-    return Selection(values, rows, size, fitted, tuple(remarks), losses, time, structure)
+    return Selection(values, rows, size, fitted, remarks, losses, time, structure)
 
 
 def _weightless(values: Values, weighting: Expression, used: Mask) -> Mask:
@@ -136,7 +137,9 @@ def how_to_leave_out(formula: Formula, expression: Expression) -> str:
     return "leave it out of the model"
 
 
-def _no_rows(formula: Formula, remarks: list[Remark], losses: Counter[Expression]) -> SheetfitError:
+def _no_rows(
+    formula: Formula, remarks: Sequence[Remark], losses: Counter[Expression]
+) -> SheetfitError:
     if not losses:
         return SheetfitError(
             "The table has no rows to fit; check that its data is under its headers."

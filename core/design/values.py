@@ -1,5 +1,6 @@
 """The value of an expression in each row of a table, and the cell at fault where it has none."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -116,7 +117,7 @@ class Values:
 
     def remarks(
         self, expression: Expression, rows: Mask, reason: str | None = None
-    ) -> list[Remark]:
+    ) -> Sequence[Remark]:
         if isinstance(expression, Column) and not reason:
             return self.records.gaps(expression.name, rows)
         return [self.remark(expression, row, reason) for row in rows.nonzero()[0].tolist()]

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import repeat
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from sheetfit.core.account import Remark as Remark
-from sheetfit.core.account import by_row
+from sheetfit.core.account import Remarks, by_row
 from sheetfit.core.arrays import Floats, Integers, Mask
 from sheetfit.core.cells import Area, Cell
 
@@ -87,18 +86,21 @@ class Records:
     columns: Mapping[str, Numbers | Labels]
     positions: Integers  # of each observation among all of the table's rows, from 0
     rows: Integers  # its sheet row, or its position from 1 where there is no sheet
-    excluded: tuple[Remark, ...]  # rows that are no observations: totals, repeated headers
+    excluded: Sequence[Remark]  # rows that are no observations: totals, repeated headers
     converted: tuple[Remark, ...]  # text read as a number or date, spellings merged
     notes: tuple[str, ...]
 
-    def gaps(self, name: str, lacking: Mask) -> list[Remark]:
+    def gaps(self, name: str, lacking: Mask) -> Sequence[Remark]:
         """Why a column has no value in each of some rows."""
-        column, indices = self.columns[name], lacking.nonzero()[0].tolist()
-        cells, reasons = map(column.cell, indices), map(column.why_missing, indices)
-        fields = zip(self.rows[lacking].tolist(), cells, reasons, strict=True)
-        return list(map(tuple.__new__, repeat(Remark), fields))  # twice as quick as Remark()
+        column, indices = self.columns[name], lacking.nonzero()[0]
+        # The reasons are taken now, so that a result does not keep the column's cells alive.
+        reasons = list(map(column.why_missing, indices.tolist()))
+        rows, cell = self.rows[indices], column.cell
+        return Remarks(
+            len(rows), lambda: map(Remark, rows.tolist(), map(cell, indices.tolist()), reasons)
+        )
 
-    def complete(self) -> tuple[Mask, tuple[Remark, ...]]:
+    def complete(self) -> tuple[Mask, Sequence[Remark]]:
         """The rows that have a value in every column, and the first gap in each of the others."""
         complete, gaps = np.ones(len(self.rows), bool), []
         for name, column in self.columns.items():

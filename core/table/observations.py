@@ -25,7 +25,7 @@ class Observations(NamedTuple):
     source: Source
     positions: Integers
     meanings: dict[int, Meanings]  # of the columns used, by their number, at those positions
-    excluded: tuple[Remark, ...] = ()
+    excluded: Sequence[Remark] = ()
     notes: Sequence[str] = ()
 
     def read(self, number: int, wanted: Wanted) -> Reading:
@@ -50,7 +50,7 @@ class Observations(NamedTuple):
 
     def records(self, readings: Sequence[Reading]) -> Records:
         columns = {each.column.name: each.column for each in readings}
-        converted = by_row(*[each.converted for each in readings])
+        converted = tuple(by_row(*[each.converted for each in readings]))
         notes = (*self.notes, *[note for each in readings for note in each.notes])
         rows = self.positions + self.source.first_row
         return Records(columns, self.positions, rows, self.excluded, converted, notes)

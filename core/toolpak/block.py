@@ -124,7 +124,7 @@ def _label(cell: Any, name: str) -> Label:
     return name if isinstance(cell, (str, bool)) or not isinstance(cell, Real) else float(cell)
 
 
-def _before_the_end(excluded: tuple[Remark, ...], rows: Integers) -> tuple[Remark, ...]:
+def _before_the_end(excluded: Sequence[Remark], rows: Integers) -> tuple[Remark, ...]:
     last = rows[-1] if len(rows) else 0
     return tuple(each for each in excluded if each.row < last or each.reason != "blank row")
 
