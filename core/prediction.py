@@ -1,8 +1,8 @@
 """Predictions with their intervals: a row of the result for every new row."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,6 +19,8 @@ from sheetfit.core.formula.expressions import Call, Expression, label
 from sheetfit.core.names import listing
 from sheetfit.core.results import ResultTable
 from sheetfit.core.table.dates import date_text, day_zero
+
+Made = TypeVar("Made")
 
 HIDDEN = "hidden"
 _MARGIN = 1e-9  # so that rounding never puts a fitted row outside the fitted rows
@@ -53,7 +55,7 @@ class Predictions(ResultTable):
         super().__init__(
             f"Predictions of {fit.design.response}, with {fit.confidence * 100:g}% intervals",
             {"row": new.rows, **inputs, **figures},
-            [*fit.notes, *_notes(fit, new, marks), *_spread_notes(fit, new)],
+            [*fit.notes, *_notes(fit, new, marks), *_spread_notes(fit, new)] if size else fit.notes,
             fit.account,
             names,
         )
@@ -150,13 +152,13 @@ def _figures(fit: Fit, new: NewRows) -> tuple[dict[str, Floats], dict[int, str],
 def _means(fit: Fit, new: NewRows) -> tuple[Floats, Floats, Floats]:
     """Each row's prediction, its leverage, and its variance in units of sigma squared."""
     solution, robust, size = fit.solution, fit.variance.sandwich, len(new.rows)
-    remainders = new.remainders if solution.elimination.exact else None
+    x, remainders = new.columns_for(solution)
     predicted, leverage = np.empty(size), np.empty(size)
     variance = np.empty(size) if robust else leverage
     # Exact weights take long to prepare, which each part does anew.
     step = _ROWS_AT_ONCE * (4 if solution.elimination.exact else 1)
     for part in (slice(start, start + step) for start in range(0, size, step)):
-        rows = new.x[part], None if remainders is None else remainders[part]
+        rows = x[part], None if remainders is None else remainders[part]
         predicted[part], coordinates = solution.locate(*rows)
         own = np.einsum("ij,ij->i", coordinates, coordinates, out=leverage[part])
         if robust:
@@ -187,57 +189,53 @@ def _obstacles(
             )
 
 
-@dataclass
-class _Extent:
-    """How far the fitted rows reach. The arrays have a row for each numeric input."""
-
-    lows: Floats
-    highs: Floats
-    marks: list[tuple[str, str]]  # of a value above the range, and of one below it
-    leverage: float | None = None  # the largest, once it has been needed
-
-    @classmethod
-    def of(cls, encoding: Encoding) -> "_Extent":
-        lows, highs = np.reshape([*encoding.ranges.values()], (-1, 2)).T[..., None]
-        texts = ((label(each), *fitted_range(each, encoding)) for each in encoding.ranges)
-        marks = [(f"{name} above {last}", f"{name} below {first}") for name, first, last in texts]
-        margins = _MARGIN * (highs - lows)
-        return cls(lows - margins, highs + margins, marks)
+def once_a_fit(make: Callable[[Fit], Made]) -> Callable[[Fit], Made]:
+    """Those who predict row by row need not pay for it each time."""
+    made: WeakKeyDictionary[Fit, Made] = WeakKeyDictionary()
+    return lambda fit: made[fit] if fit in made else made.setdefault(fit, make(fit))
 
 
-_extents: WeakKeyDictionary[Fit, _Extent] = WeakKeyDictionary()
+@once_a_fit
+def _bounds(fit: Fit) -> tuple[Floats, Floats, list[tuple[str, str]]]:
+    """A row for each numeric input: its ends, and the marks for a value above and below them."""
+    encoding = fit.design.encoding
+    lows, highs = np.reshape([*encoding.ranges.values()], (-1, 2)).T[..., None]
+    texts = ((label(each), *fitted_range(each, encoding)) for each in encoding.ranges)
+    marks = [(f"{name} above {last}", f"{name} below {first}") for name, first, last in texts]
+    return lows - _MARGIN * (highs - lows), highs + _MARGIN * (highs - lows), marks
+
+
+@once_a_fit
+def _largest_leverage(fit: Fit) -> float:
+    return float(fit.solution.leverage(fit.design.x, fit.remainders).max())
 
 
 def _extrapolation(fit: Fit, new: NewRows, leverage: Floats, usable: Mask) -> dict[int, str]:
     encoding, solution, size = fit.design.encoding, fit.solution, len(usable)
-    extent = _extents.get(fit) or _extents.setdefault(fit, _Extent.of(encoding))
+    lows, highs, texts = _bounds(fit)
     inputs, marks = [new.inputs[each] for each in encoding.ranges], dict[int, str]()
     step = _CELLS_AT_ONCE // (size + 1) + 1
     for start in range(0, len(inputs), step):
         some = slice(start, start + step)
         values = np.array(inputs[some]) if step > 1 else inputs[start][None]
-        below = values < extent.lows[some]
-        outside = (below | (values > extent.highs[some])).ravel().nonzero()[0]
+        below = values < lows[some]
+        outside = (below | (values > highs[some])).ravel().nonzero()[0]
         outside = outside[usable[outside % size]]
         for at, is_below in zip(outside.tolist(), below.ravel()[outside].tolist(), strict=True):
-            row, mark = at % size, extent.marks[start + at // size][is_below]
+            row, mark = at % size, texts[start + at // size][is_below]
             marks[row] = f"{marks[row]}; {mark}" if row in marks else mark
     inside = usable.copy()
     inside[list(marks)] = False
     # The largest leverage is at least their mean, which saves many calls a pass over the fit.
     least = 0 if solution.whitening else (solution.n - solution.df_residual) / solution.n
     if (inside & (leverage > least)).any():
-        if extent.leverage is None:
-            extent.leverage = solution.leverage(fit.design.x, fit.remainders).max()
-        hidden = inside & (leverage > extent.leverage * (1 + _MARGIN))
+        hidden = inside & (leverage > _largest_leverage(fit) * (1 + _MARGIN))
         marks |= dict.fromkeys(hidden.nonzero()[0].tolist(), HIDDEN)
     return marks
 
 
 def _spread_notes(fit: Fit, new: NewRows) -> Iterator[str]:
     """What the bounds for a single row rest on, where the errors are not all alike."""
-    if not len(new.rows):
-        return
     if new.weights is None and _needs_weights(fit):
         headers = fit.design.encoding.weight_headers if fit.variance.structure.weights_name else []
         mend = f"give the new rows {listing(headers)}" if headers else "give predict() the weights"
@@ -252,8 +250,6 @@ def _spread_notes(fit: Fit, new: NewRows) -> Iterator[str]:
 
 
 def _notes(fit: Fit, new: NewRows, marks: Mapping[int, str]) -> Iterator[str]:
-    if not len(new.rows):
-        return
     yield (
         f"Lower and upper bound the mean of {fit.design.response} over all such rows; the "
         "prediction bounds are for a single one."

@@ -1,13 +1,12 @@
 """The entry for predictions."""
 
-from weakref import WeakKeyDictionary
-
 from sheetfit.core.catalogue.entries import Analysis, Tables
 from sheetfit.core.design.typed_rows import typed_rows
+from sheetfit.core.equation import as_text
 from sheetfit.core.errors import UsageError, option
 from sheetfit.core.model import Model
 from sheetfit.core.options import Option
-from sheetfit.core.prediction import predict
+from sheetfit.core.prediction import once_a_fit, predict
 from sheetfit.core.results import ResultTable
 from sheetfit.core.table import Table
 
@@ -19,8 +18,7 @@ NEW_ROWS = (
     ),
     Option("at", "a predictor's value in one new row", many=True, placeholder="COLUMN=VALUE"),
 )
-# A column of SF_PREDICT cells would otherwise write it out again for each.
-_EQUATIONS: WeakKeyDictionary[Model, str] = WeakKeyDictionary()
+_equation = once_a_fit(as_text)
 
 
 def rows_asked(model: Model, new_rows: Table | None, at: tuple[str, ...]) -> Table | None:
@@ -38,9 +36,7 @@ def _predict(model: Model, *, new_rows: Table | None, at: tuple[str, ...]) -> Ta
             f"No row lacks only y, so none is predicted; give {option('new_rows', 'PLACE')} or "
             f"{option('at', 'COLUMN=VALUE')}."
         )
-    if model not in _EQUATIONS:
-        _EQUATIONS[model] = model.equation()
-    equation = ResultTable("Equation", {"text": [_EQUATIONS[model]]}, notes, model.account)
+    equation = ResultTable("Equation", {"text": [_equation(model)]}, notes, model.account)
     return {"equation": equation, "predictions": predictions}
 
 

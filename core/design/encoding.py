@@ -26,6 +26,7 @@ from sheetfit.core.formula.expressions import (
     walk,
 )
 from sheetfit.core.names import name_key
+from sheetfit.core.solver import Solution
 from sheetfit.core.table import ReadingRules, Remark, Table
 from sheetfit.core.table.places import quoted
 
@@ -58,6 +59,9 @@ class NewRows:
     @property
     def remainders(self) -> Floats | None:
         return remainders(self.columns, self.sample) if multiplies_variables(self.columns) else None
+
+    def columns_for(self, solution: Solution) -> tuple[Floats, Floats | None]:
+        return self.x, self.remainders if solution.elimination.exact else None
 
 
 @dataclass(frozen=True, eq=False)

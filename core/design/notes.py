@@ -53,8 +53,6 @@ def formula_notes(formula: Formula, terms: Sequence[Factors], selection: Selecti
         if not isinstance(typed, Column)
         for note in _function_notes(typed, fitted, selection)
     ]
-    if all(len(term) == 1 for term in terms):
-        return list(dict.fromkeys(notes))
     main = {term[0].label for term in terms if len(term) == 1}
     main.update(label(each.argument) for each in formula.factors if isinstance(each, Polynomial))
     absent = dict.fromkeys(each.label for term in terms for each in term if each.label not in main)

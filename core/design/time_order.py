@@ -1,7 +1,7 @@
 """Which row comes before which, and by how many periods: for lags, and for errors in a series."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -31,24 +31,21 @@ def time_order(table: Table, records: Records, time: str | None) -> Integers | N
             f'The rows cannot be ordered by "{time}", since {column.cell(row)} has no time '
             f"({column.why_missing(row)}); fill it in or delete its row."
         )
-    return _in_order(
-        column,
-        np.arange(len(column.values)),
-        lambda cells: (
-            f'The rows cannot be ordered by "{time}", since {cells} are the same; '
+    order, tied = _in_order(column, np.arange(len(column.values)))
+    if tied:
+        raise SheetfitError(
+            f'The rows cannot be ordered by "{time}", since {tied} are the same; '
             "lags need one row for each time, or rows that are sorted already."
-        ),
-    )
-
-
-def _in_order(column: Numbers, rows: Integers, complaint: Callable[[str], str]) -> Integers:
-    """Indices into `rows`, from first to last in time. Two rows at one time stop the fit."""
-    times = column.values[rows]
-    order = np.argsort(times, kind="stable")
-    if (tied := np.diff(times[order]) == 0).any():
-        pair = rows[order[tied.argmax() :][:2]].tolist()
-        raise SheetfitError(complaint(" and ".join(map(column.cell, pair))))
+        )
     return order
+
+
+def _in_order(column: Numbers, rows: Integers) -> tuple[Integers, str]:
+    """Indices into `rows`, from first to last in time, and any two cells that hold one time."""
+    order = np.argsort(column.values[rows], kind="stable")
+    tied = np.diff(column.values[rows[order]]) == 0
+    pair = rows[order[tied.argmax() :][:2]].tolist() if tied.any() else []
+    return order, " and ".join(map(column.cell, pair))
 
 
 def _first_step_back(column: Numbers) -> int | None:
@@ -119,14 +116,12 @@ def _steps(column: Numbers) -> Floats:
 def periods(column: Numbers, rows: Integers) -> Floats:
     """From the first time; a month is one step whatever its length. Whole, if evenly spaced."""
     times = column.values[rows]
-    order = _in_order(
-        column,
-        rows,
-        lambda cells: (
-            f'"{column.name}" is the same in {cells}, but errors that follow one another need one '
+    order, tied = _in_order(column, rows)
+    if tied:
+        raise SheetfitError(
+            f'"{column.name}" is the same in {tied}, but errors that follow one another need one '
             f"row for each time; for several series, use {option('cluster', 'COLUMN')}."
-        ),
-    )
+        )
     if len(times) < 2:
         return np.zeros(len(times))
     counts = _counted(times[order], column.day_zero)

@@ -26,7 +26,7 @@ def interpretation(fit: Fit) -> ResultTable:
     reader, table = _Reader(fit), fit.coefficients
     design, first = fit.design, int(fit.solution.constant)
     estimates, chances = table["estimate"].tolist(), table["p"].tolist()
-    sentences = [reader.intercept(estimates[0])] if first else []
+    sentences = [reader.prediction(estimates[0], [], [*reader.uses])] if first else []
     for term in design.terms:
         whole = _with_every_level(design.encoding.columns[term.columns])
         for j in range(term.columns.start, term.columns.stop):
@@ -85,9 +85,6 @@ class _Reader:
             for each in inputs_of(variable):
                 self.forms[each].add(variable)
 
-    def intercept(self, estimate: float) -> str:
-        return self._prediction(estimate, [], [*self.uses])
-
     def column(
         self, term: CodedTerm, column: CodedColumn, whole: set[Category], estimate: float
     ) -> str:
@@ -99,7 +96,7 @@ class _Reader:
         steps += [self._contrast(each) for each in column.contrasts if each.category not in whole]
         if not steps:
             if not self.design.constant and term is self._first_category():
-                return self._prediction(estimate, picked, [*filterfalse(parts.get, self.uses)])
+                return self.prediction(estimate, picked, [*filterfalse(parts.get, self.uses)])
             start, amount = self._conditions(picked, []), self._amount(estimate)
             return f"{start}, {self.y} is {amount} than the rest of the equation gives."
         # A column that is part of larger products is read with their other parts at zero.
@@ -199,7 +196,7 @@ class _Reader:
         text = ", ".join(clauses)
         return text[:1].upper() + text[1:]
 
-    def _prediction(self, estimate: float, picked: list[Contrast], at_zero: list[_Part]) -> str:
+    def prediction(self, estimate: float, picked: list[Contrast], at_zero: list[_Part]) -> str:
         start = self._conditions(picked, at_zero) or "Over all rows"
         if not self.log_base:
             return f"{start}, the model predicts {figure(estimate)} for {self.y}."

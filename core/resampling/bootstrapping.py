@@ -17,7 +17,6 @@ from sheetfit.core.resampling.spread import (
     Refitted,
     Spread,
     coefficient_directions,
-    columns_of,
     loss_notes,
     spread,
     weight_notes,
@@ -59,7 +58,7 @@ class Bootstrap(Refitted):
                 "give fewer new rows."
             )
         predicted = plain["predicted"]
-        directions = fit.solution.coordinates(*columns_of(fit, plain.new_rows))
+        directions = fit.solution.coordinates(*plain.new_rows.columns_for(fit.solution))
         directions[np.isnan(predicted)] = np.nan
         figures, found = self._figures(predicted, directions)
         figures = {"predicted": predicted, **figures}

@@ -9,7 +9,7 @@ from sheetfit.core.design.encoding import NewRows, inputs_of
 from sheetfit.core.design.matrix import Sample
 from sheetfit.core.fit import Fit
 from sheetfit.core.formula.expressions import Expression
-from sheetfit.core.resampling.spread import Refitted, columns_of
+from sheetfit.core.resampling.spread import Refitted
 
 _LINES = 30
 _STEPS = 30  # along a curve
@@ -36,14 +36,12 @@ def fan(result: Refitted, variable: Expression) -> Fan:
     stops = np.linspace(x.min(), x.max(), _STEPS if curved else 2)
     rows = np.array([np.abs(x - stop).argmin() for stop in stops])
     grid = _held(fit, moving, rows, {variable: stops} if len(moving) == 1 else {})
-    fitted = solution.predict(*columns_of(fit, grid))
-    lines = (
-        fitted + result.moves.first(_LINES).along(solution.coordinates(*columns_of(fit, grid))).T
-    )
+    fitted, coordinates = solution.locate(*grid.columns_for(solution))
+    lines = fitted + result.moves.first(_LINES).along(coordinates).T
     y, others = fit.design.y, len(moving) < len(sample.variables) + len(sample.codes)
     if others:
         data = _held(fit, moving, np.arange(len(x)), {})
-        y = solution.predict(*columns_of(fit, data)) + fit.residuals
+        y = solution.predict(*data.columns_for(solution)) + fit.residuals
     return Fan(grid.sample.variables[variable], fitted, lines, x, y, others)
 
 

@@ -40,7 +40,7 @@ class Rows:
         return np.asarray(moved)
 
 
-class Clusters:
+class Clusters(Rows):
     name = "clusters"
 
     def __init__(self, refitter: Refitter, clusters: Integers) -> None:
@@ -49,9 +49,6 @@ class Clusters:
 
     def draw(self, random: np.random.Generator, size: int) -> Moves:
         return self.refitter.counted(_counts(random, size, self.units)[:, self._codes])
-
-    def acceleration(self, directions: Floats) -> Floats:
-        return _skewness(directions @ self._influences) / 6
 
     @cached_property
     def _influences(self) -> Floats:
@@ -82,7 +79,7 @@ class Residuals:
         return np.asarray(skewness * (shares.mean(axis=1) / 2 - _skewness(shares) / 3))
 
 
-Scheme: TypeAlias = Rows | Clusters | Residuals
+Scheme: TypeAlias = Rows | Residuals
 
 
 def scheme_for(fit: Fit, method: str | None) -> Scheme:

@@ -8,7 +8,6 @@ import numpy as np
 import scipy
 
 from sheetfit.core.arrays import Floats, Integers
-from sheetfit.core.design import NewRows
 from sheetfit.core.fit import Fit
 from sheetfit.core.names import listing
 from sheetfit.core.resampling.plan import slices
@@ -46,11 +45,6 @@ class Refitted(ResultTable):
 
 def coefficient_directions(fit: Fit) -> Floats:
     return np.where(fit.solution.kept[:, None], fit.coefficient_map(), np.nan)
-
-
-def columns_of(fit: Fit, new: NewRows) -> tuple[Floats, Floats | None]:
-    """New rows as the fit's solution takes them."""
-    return new.x, new.remainders if fit.solution.elimination.exact else None
 
 
 def spread(

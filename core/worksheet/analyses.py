@@ -16,8 +16,10 @@ from sheetfit.core.worksheet import subjects
 from sheetfit.core.worksheet.function import Argument, Function
 from sheetfit.core.worksheet.new_rows import new_rows
 from sheetfit.core.worksheet.ranges import OMITTED, Value
+from sheetfit.core.worksheet.remembering import remembered
 from sheetfit.core.worksheet.settings import FOR_COLUMNS, FOR_MODELS, keyword, read_settings
 from sheetfit.core.worksheet.showing import Cells, labelled, lines, rectangle, with_account
+from sheetfit.core.worksheet.signatures import in_fixed_order
 
 MODEL = (
     Argument("y_or_table", "the column to explain, or a whole table with its headers"),
@@ -83,24 +85,21 @@ _VIEWS = {
 
 def function_of(analysis: Analysis) -> Function:
     view, leading = _VIEWS.get(analysis.name, View()), _SUBJECT_ARGUMENTS[analysis.takes]
+    name = view.name or f"SF_{keyword(analysis.name).upper()}"
     own = [o for o in analysis.options if view.arguments is None or o.name in view.arguments]
-    own.append(SHOW)
+    arguments = in_fixed_order(name, [*leading, *map(argument_of, [*own, SHOW]), OPTIONS])
 
     def compute(*values: Value) -> Cells:
-        given = dict(zip((each.name for each in own), values[len(leading) : -1], strict=True))
+        given = {a.name.removesuffix("_"): v for a, v in zip(arguments, values, strict=True)}
+        data, text = [given.pop(each.name) for each in leading], given.pop(OPTIONS.name)
         new = given.pop("new_rows", OMITTED)
-        settings = read_settings([*options_of(analysis), SHOW], given, values[-1])
-        subject, settings["new_rows"] = _subject(analysis, values[: len(leading)], new, settings)
+        settings = read_settings([*options_of(analysis), SHOW], given, text)
+        subject, settings["new_rows"] = _subject(analysis, data, new, settings)
         if make := view.alone.get(keyword(settings["show"] or view.table or "")):
             return with_account(labelled(make(subject)), subject.account)
         return _shown(run(analysis, subject, settings), view, settings["show"])
 
-    return Function(
-        view.name or f"SF_{keyword(analysis.name).upper()}",
-        view.help or analysis.help,
-        (*leading, *map(argument_of, own), OPTIONS),
-        compute,
-    )
+    return Function(name, view.help or analysis.help, arguments, compute)
 
 
 def options_of(analysis: Analysis) -> list[Option]:
@@ -110,8 +109,8 @@ def options_of(analysis: Analysis) -> list[Option]:
 
 
 def run(analysis: Analysis, subject: Any, settings: subjects.Settings) -> Tables:
-    given = (each.name for each in analysis.options if each.name in settings)
-    return analysis.run(subject, **{name: settings[name] for name in given})
+    given = {each.name: settings[each.name] for each in analysis.options if each.name in settings}
+    return remembered(analysis, subject, given)
 
 
 def argument_of(declared: Option) -> Argument:

@@ -11,9 +11,7 @@ from sheetfit.core.worksheet import analyses, regression, twins
 from sheetfit.core.worksheet.collector import collector_paused
 from sheetfit.core.worksheet.function import Answer, Argument, Function
 from sheetfit.core.worksheet.ranges import OMITTED, Value
-from sheetfit.core.worksheet.remembering import remembering
 from sheetfit.core.worksheet.showing import Cells
-from sheetfit.core.worksheet.signatures import in_fixed_order
 
 
 def _why(cell: Value) -> Cells:
@@ -27,8 +25,7 @@ _WHY = Function(
     (Argument("cell", "the cell that shows the error"),),
     _why,
 )
-
-_ANALYSES = (in_fixed_order(analyses.function_of(remembering(a))) for a in ANALYSES.values())
+_ANALYSES = map(analyses.function_of, ANALYSES.values())
 
 FUNCTIONS: Mapping[str, Function] = {
     each.name: each for each in (*twins.FUNCTIONS, *regression.FUNCTIONS, *_ANALYSES, _WHY)

@@ -25,7 +25,8 @@ ERROR_CODES = {
     2049: "#FIELD!",
     2050: "#CALC!",
 }
-ERROR_BASE = -2146828288
+ERROR_BASE = -2146828288  # COM delivers an error cell as this plus its number
+_ERRORS = {ERROR_BASE + number: CellError(code) for number, code in ERROR_CODES.items()}
 
 
 class Omitted(Enum):
@@ -69,16 +70,11 @@ class Range:
     def with_errors(self, cells: Iterable[Any]) -> list[Cell]:
         found = list(cells)
         if self.ints_are_errors and int in map(type, found):
-            return [error_of(cell) if type(cell) is int else cell for cell in found]
+            return [_ERRORS.get(c, CellError("#VALUE!")) if type(c) is int else c for c in found]
         return found
 
 
 Value: TypeAlias = Cell | Range | tuple[Range, ...] | Omitted
-
-
-def error_of(number: int) -> CellError:
-    """The error cell that COM delivers as this int."""
-    return CellError(ERROR_CODES.get(number - ERROR_BASE, "#VALUE!"))
 
 
 def areas_of(value: Value) -> tuple[Range, ...]:

@@ -1,6 +1,5 @@
 """The results of slow analyses, kept so that ten cells on one bootstrap run it once."""
 
-from dataclasses import replace
 from itertools import count
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -28,18 +27,14 @@ _NUMBERS: WeakKeyDictionary[Model, int] = WeakKeyDictionary()
 _UNUSED = count()
 
 
-def remembering(analysis: Analysis) -> Analysis:
+def remembered(analysis: Analysis, subject: Any, options: dict[str, Any]) -> Tables:
     """Those with a seed are the slow ones: they fit again for each resample or fold."""
-    if analysis.takes != "model" or all(each.name != "seed" for each in analysis.options):
-        return analysis
-
-    def run(model: Model, **options: Any) -> Tables:
-        return RESULTS.get(
-            (analysis.name, _NUMBERS.setdefault(model, next(_UNUSED)), options),
-            lambda: {name: _bare(each) for name, each in analysis.run(model, **options).items()},
-        )
-
-    return replace(analysis, run=run)
+    if analysis.takes != "model" or "seed" not in options:
+        return analysis.run(subject, **options)
+    return RESULTS.get(
+        (analysis.name, _NUMBERS.setdefault(subject, next(_UNUSED)), options),
+        lambda: {name: _bare(each) for name, each in analysis.run(subject, **options).items()},
+    )
 
 
 def _bare(result: Result) -> Result:

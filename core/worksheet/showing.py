@@ -19,7 +19,6 @@ NOT_AVAILABLE, TOO_LARGE = CellError("#N/A"), CellError("#NUM!")
 _LONGEST = 255  # UTF-16 units; a longer text can spoil the whole array on its way to Excel
 _MOST_NAMED = 10
 _SMALLEST = sys.float_info.min  # Excel has no smaller number but 0
-_FEW_ROWS = 16  # up to which cell by cell is the quicker way
 
 
 def as_cell(value: Any) -> Cell:
@@ -47,9 +46,8 @@ def labelled(result: Result, columns: Collection[str] | None = None) -> Cells:
     """A row of headings, and the rows under it."""
     table = result.upright(readable=True) if isinstance(result, Statistics) else result
     names = table.columns if columns is None else columns
-    rows = _rows([table[name] for name in names])
-    rows.insert(0, [as_cell(table.heading(name)) for name in names])
-    return rows
+    rows = zip(*(_cells(table[name]) for name in names), strict=True)
+    return [[as_cell(table.heading(name)) for name in names], *map(list, rows)]
 
 
 def rectangle(rows: Iterable[Sequence[Any]]) -> Cells:
@@ -71,12 +69,6 @@ def with_account(cells: Cells, account: Account | None) -> Cells:
         parts[1] += ", …" if len(account.converted) > _MOST_NAMED else "."
         parts[2:] = [f"Left out: {each}" for each in parts[2:]]
     return [*cells, [as_cell(" ".join(parts)), *[""] * (len(cells[0]) - 1)]]
-
-
-def _rows(columns: list[Any]) -> Cells:
-    if not columns or len(columns[0]) <= _FEW_ROWS:
-        return [[*map(as_cell, row)] for row in zip(*(c.tolist() for c in columns), strict=True)]
-    return list(map(list, zip(*map(_cells, columns), strict=True)))
 
 
 def _cells(column: NDArray[Any]) -> Iterable[Cell]:

@@ -1,10 +1,8 @@
 """The order of arguments. Saved formulas give them by position, so none may ever move."""
 
-from dataclasses import replace
+from collections.abc import Iterable
 
-from sheetfit.core.worksheet.function import Function
-from sheetfit.core.worksheet.ranges import Value
-from sheetfit.core.worksheet.showing import Cells
+from sheetfit.core.worksheet.function import Argument
 
 # What stands before `show` and `options`. A line never changes: newer options go after those two.
 _BEFORE_SHOW = {
@@ -35,16 +33,8 @@ _BEFORE_SHOW = {
 }
 
 
-def in_fixed_order(function: Function) -> Function:
-    """An analysis's function, whatever the order of its options in the catalogue."""
-    fixed = [*_BEFORE_SHOW.get(function.name, "").split(), "show", "options"]
-    places = {name: place for place, name in enumerate(fixed)}
-    arguments = sorted(
-        function.arguments, key=lambda a: (a.optional, places.get(a.name, len(fixed)))
-    )
-
-    def compute(*values: Value) -> Cells:
-        given = dict(zip(arguments, values, strict=True))
-        return function.compute(*(given[each] for each in function.arguments))
-
-    return replace(function, arguments=tuple(arguments), compute=compute)
+def in_fixed_order(name: str, arguments: Iterable[Argument]) -> tuple[Argument, ...]:
+    """Whatever the order of an analysis's options in the catalogue."""
+    fixed = [*_BEFORE_SHOW.get(name, "").split(), "show", "options"]
+    places = {each: place for place, each in enumerate(fixed)}
+    return tuple(sorted(arguments, key=lambda a: (a.optional, places.get(a.name, len(fixed)))))

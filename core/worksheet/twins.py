@@ -142,10 +142,8 @@ def _devsq(*values: Value) -> Cells:
 
 
 def _ours(twin: Function, help: str) -> Function:
-    return replace(twin, name=f"SF_{twin.name}", help=help)
+    """Unlike Excel's own, it takes whole columns with their headers."""
 
-
-def _taking_whole_columns(twin: Function) -> Function:
     def compute(y: Value, x: Value, *others: Value) -> Cells:
         rest = (
             data_within(value)[0] if argument.name == "new_x" else value
@@ -153,7 +151,7 @@ def _taking_whole_columns(twin: Function) -> Function:
         )
         return twin.compute(*data_within(y, x), *rest)
 
-    return replace(twin, compute=compute)
+    return Function(f"SF_{twin.name}", help, twin.arguments, compute)
 
 
 _ESTIMATES = "y [x] [constant] [stats]"
@@ -164,18 +162,19 @@ _ORDERED = f"{_ESTIMATES} [order]"
 
 FUNCTIONS = (
     _ours(
-        _taking_whole_columns(_twin("LINEST", _ordered(excel.linest), _ORDERED, _in_estimates)),
+        _twin("LINEST", _ordered(excel.linest), _ORDERED, _in_estimates),
         "Fit a line or plane as Excel's LINEST does, in its order or the natural one.",
     ),
     _ours(
-        _taking_whole_columns(_twin("LOGEST", _ordered(excel.logest), _ORDERED, _in_estimates)),
+        _twin("LOGEST", _ordered(excel.logest), _ORDERED, _in_estimates),
         "Fit an exponential curve as Excel's LOGEST does, in its order or the natural one.",
     ),
-    _ours(
-        _taking_whole_columns(_TREND),
-        "Give the fitted values at new_x, or at x, as Excel's TREND does.",
+    _ours(_TREND, "Give the fitted values at new_x, or at x, as Excel's TREND does."),
+    replace(
+        _STEYX,
+        name="SF_STEYX",
+        help="Give the standard error of y about its line on x, as Excel's STEYX does.",
     ),
-    _ours(_STEYX, "Give the standard error of y about its line on x, as Excel's STEYX does."),
 )
 
 EXCEL_FUNCTIONS = (

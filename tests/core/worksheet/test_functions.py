@@ -15,7 +15,7 @@ from sheetfit.core.catalogue import Analysis
 from sheetfit.core.cells import CellError
 from sheetfit.core.options import Option
 from sheetfit.core.results import ResultTable, Statistics
-from sheetfit.core.worksheet import EXCEL_FUNCTIONS, FUNCTIONS, OMITTED, Range, call
+from sheetfit.core.worksheet import EXCEL_FUNCTIONS, FUNCTIONS, OMITTED, Range, call, signatures
 from sheetfit.core.worksheet.analyses import function_of
 from sheetfit.core.worksheet.showing import as_cell, labelled
 from tests.core.worksheet import reference
@@ -215,7 +215,9 @@ def test_notes_and_an_unknown_table():
     assert '"statistics"' in failure("SF_COEF", TABLE, MODEL, "statistic")[1]
 
 
-def test_a_new_analysis_needs_no_code_of_its_own():
+def test_a_new_analysis_needs_no_code_of_its_own(monkeypatch):
+    monkeypatch.setitem(signatures._BEFORE_SHOW, "SF_ROW_COUNT", "times type_")
+
     def run(model, *, times, type):
         table = ResultTable(
             "", {"n": [model.solution.n * times], "type": [type]}, (), model.account

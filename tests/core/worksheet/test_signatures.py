@@ -5,7 +5,6 @@ from sheetfit.core.options import Option
 from sheetfit.core.results import ResultTable
 from sheetfit.core.worksheet import FUNCTIONS, OMITTED
 from sheetfit.core.worksheet.analyses import function_of
-from sheetfit.core.worksheet.signatures import in_fixed_order
 from tests.core.worksheet.sheets import CLASS, on_sheet
 
 # Add lines, or add to the end of one. Any other change breaks workbooks.
@@ -61,7 +60,7 @@ def test_a_new_option_comes_last_wherever_the_catalogue_has_it():
         return {"terms": ResultTable("", {name: [value] for name, value in options.items()})}
 
     options = Option("newer", "a number", int), Option("type", "a number", int)
-    function = in_fixed_order(function_of(Analysis("anova", "", "", "model", run, options)))
+    function = function_of(Analysis("anova", "", "", "model", run, options))
     assert [each.name for each in function.arguments[2:]] == ["type_", "show", "options", "newer"]
     shown = function.compute(on_sheet(CLASS), "Score ~ Hours", 1.0, OMITTED, OMITTED, 7.0)
     assert shown == [["Newer", "Type"], [7, 1]]
