@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from sklearn.linear_model import ElasticNet, Lasso, Ridge
@@ -5,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import sheetfit as sf
-from sheetfit.core.shrinkage import elastic_net, lasso, pcr, ridge
+from sheetfit.core.shrinkage import descent, elastic_net, lasso, pcr, ridge
 from tests.core.selection.brute import close, dealt, table
 
 TIGHT = {"tol": 1e-14, "max_iter": 1_000_000}
@@ -41,7 +43,7 @@ def test_a_given_penalty_as_in_scikit_learn(method, shape, penalty):
     close(found.statistics["r_squared"], 1 - residual / np.cov(data.y, aweights=data.w, ddof=0))
 
 
-@pytest.mark.parametrize(("method", "digits"), [(ridge, 9), (lasso, 3), (elastic_net, 3)])
+@pytest.mark.parametrize(("method", "digits"), [(ridge, 9), (lasso, 9), (elastic_net, 9)])
 def test_each_fold_learns_its_own_scaling(method, digits):
     data = table()
     data.loc[0, "x1"] += 30
@@ -85,6 +87,44 @@ def test_the_lasso_is_exact_where_descent_crawls(seed):
     signs = np.sign(found["estimate"][1:])
     close(pulls[signs != 0], signs[signs != 0], 6)
     assert np.abs(pulls).max() < 1 + 1e-6
+
+
+@pytest.mark.parametrize("mix", [1, 0.3])
+@pytest.mark.parametrize("shape", [(80, 30), (12, 30), (20, 150)])
+def test_every_fit_of_the_path_is_a_minimum(shape, mix):
+    data = table(*shape)
+    model = sf.fit("y ~ . + poly(x0, 4) + I(x1 + x2) + I(-x3)", data)
+    found, x = elastic_net(model, 1e-3, mix=mix), StandardScaler().fit_transform(model.design.x)
+    spread = data.y.std(ddof=0)
+    for slopes, strength in zip(found.slopes.T, found.path["penalty"] / spread, strict=True):
+        pulls = (data.y.to_numpy() / spread - x @ slopes) @ x / len(x)
+        pulls -= strength * (1 - mix) * slopes
+        close(pulls[slopes != 0], strength * mix * np.sign(slopes[slopes != 0]), atol=1e-10)
+        assert np.abs(pulls).max() < strength * mix + 1e-10
+
+
+@pytest.mark.parametrize("method", [lasso, elastic_net])
+@pytest.mark.parametrize("shape", [(60, 6), (20, 40)])
+def test_a_path_with_many_slopes_goes_on_by_coordinates(method, shape, monkeypatch):
+    monkeypatch.setattr(descent, "_MOST_SOLVED", 3)
+    data = table(*shape)
+    model = sf.fit("y ~ .", data, weights="w")
+    found, x = method(model, 0.05), model.design.x
+    close(found["estimate"], peer(method, 0.05, x, data.y, data.w), 7)
+    first, *slopes = peer(method, found.path["penalty"][90], x, data.y, data.w)
+    residual = np.average((data.y - first - x @ slopes) ** 2, weights=data.w)
+    close(found.path["r_squared"][90], 1 - residual / np.cov(data.y, aweights=data.w, ddof=0), 2)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_mix_that_is_almost_a_lasso_settles(seed):
+    model = sf.fit("y ~ g * h * x0", table(9, seed=seed))
+    close(elastic_net(model, 1e-3, mix=1 - 1e-7).fitted, lasso(model, 1e-3).fitted, 6)
+
+
+def test_an_ordinary_lasso_spares_the_import_of_scikit_learn(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sklearn.linear_model", None)
+    assert lasso(sf.fit("y ~ .", table()))["estimate"][1] > 0
 
 
 def test_new_rows():
