@@ -82,7 +82,7 @@ class Excerpts:
         )
         columns: dict[int, list[Cell]] = {}
         place_cells(sheet, columns, cells)
-        return read._replace(columns=columns)
+        return Values(columns, tuple(columns) if read.timed else ())
 
     def _plain(self, cell: bytes) -> bytes:
         if shared := _SHARED.match(cell):

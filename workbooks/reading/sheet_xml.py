@@ -102,11 +102,11 @@ def full_cells(band: bytes) -> Iterator[tuple[int, int, bytes]]:
         yield int(digits), column_of(letters), rest
 
 
-def off_the_clock(rows: Iterable[bytes], columns: list[int]) -> Iterator[tuple[int, int, bytes]]:
-    """The row, column and value of the cells in `columns` that are negative or all but 1."""
+def off_the_calendar(rows: Iterable[bytes], columns: list[int]) -> Iterator[tuple[int, int, bytes]]:
+    """The row, column and value of the cells in `columns` that are negative, all but 1, or 60."""
     letters = "|".join(map(column_letters, columns)).encode()
     cell = rb'<c r="(%b)([0-9]+)"[^>]*+>\s*+(?:%b)?' % (letters, _FORMULA)
-    pattern = re.compile(cell + rb"<v>(-[^<]+|0\.9{8}[0-9]*)<")
+    pattern = re.compile(cell + rb"<v>(-[^<]+|0\.9{8}[0-9]*|60(?:\.[0-9]*)?)<")
     for band in rows:
         for column, row, _, value in pattern.findall(band):
             yield int(row), column_of(column), value

@@ -10,18 +10,20 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import time
+from datetime import date, datetime, time
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import python_calamine as calamine
 
+TIMED = {date, datetime, time}
 _TOO_MANY_CELLS = "Cell limit exceeded"
 _BATCH = 4096
 _LEAST_MEMORY = 1200 << 20
 _MEMORY_PER_BYTE = 100
 _ALL_BUT_ONE = 0.99999999
+_DAY_59 = date(1900, 2, 28).toordinal()
 # An XF record of [MS-XLS]: its type, its length and its font, and then its number format.
 _XLS_FORMAT = re.compile(rb"(\xe0\x00[\x10\x14]\x00..)..", re.DOTALL)
 
@@ -72,9 +74,18 @@ def unformatted(path: Path, name: str) -> Iterator[list[Any]]:
     yield from batches(book.get_sheet_by_name(name, load_merged_cells=False))
 
 
-def off_the_clock(cell: object, number: Any) -> bool:
-    """calamine makes 18:00 of -6:00, and 0:00 of a hair under 24:00."""
-    return type(cell) is time and type(number) in (int, float) and not 0 <= number < _ALL_BUT_ONE
+def may_be_altered(cell: object) -> bool:
+    """calamine makes 18:00 of -6:00, 0:00 of a hair under 24:00, and day 59 of day 60.
+
+    That is 29 February 1900, which only Excel's calendar has.
+    """
+    return type(cell) is time or (isinstance(cell, date) and cell.toordinal() == _DAY_59)
+
+
+def mended(cell: object, number: Any) -> Any:
+    if may_be_altered(cell) and type(number) in (int, float):
+        return cell if 0 <= number < _ALL_BUT_ONE or 59 <= number < 60 else number
+    return cell
 
 
 def send_sheet(sheet: calamine.CalamineSheet, path: Path) -> None:
@@ -82,11 +93,9 @@ def send_sheet(sheet: calamine.CalamineSheet, path: Path) -> None:
     send((sheet.start or (0, 0), sheet.height, sheet.width))
     plain = enumerate(unformatted(path, sheet.name))
     for place, cells in enumerate(batches(sheet)):
-        if time in map(type, cells):
-            pairs = zip(
-                cells, next((each for at, each in plain if at == place), cells), strict=True
-            )
-            cells = [number if off_the_clock(cell, number) else cell for cell, number in pairs]
+        if not TIMED.isdisjoint(map(type, cells)) and any(map(may_be_altered, cells)):
+            numbers = next((each for at, each in plain if at == place), cells)
+            cells = [mended(*pair) for pair in zip(cells, numbers, strict=True)]
         send([(each.value,) if type(each) is calamine.CellError else each for each in cells])
     send(None)
 

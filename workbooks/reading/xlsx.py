@@ -1,8 +1,7 @@
 """xlsx and xlsm: values from calamine, once a scan has shown that they will fit in memory."""
 
-import datetime as dt
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -21,6 +20,7 @@ from sheetfit.workbooks.reading.grid import (
     OversizedSheetError,
     place_cells,
 )
+from sheetfit.workbooks.reading.worker import may_be_altered
 from sheetfit.workbooks.reading.xlsx_parts import Parts
 from sheetfit.workbooks.reading.xlsx_values import Values, values_of
 
@@ -70,14 +70,14 @@ class XlsxBook(Book):
             raise OversizedSheetError(sheet)
         try:
             values = None if partial or scattered else self._whole(sheet)
-            columns, has_times = values or self._excerpts.read(sheet, bands())
+            columns, timed = values or self._excerpts.read(sheet, bands())
         except OverflowError:
             raise SheetfitError(
                 f'The sheet "{sheet}" has a number of ten digits or more in a format for elapsed '
                 "time, which Excel shows as #####; give that cell the General format."
             ) from None
-        if has_times:
-            _mend_times(columns, bands)
+        if doubtful := {at: columns[at] for at in timed if any(map(may_be_altered, columns[at]))}:
+            _mend_times(doubtful, bands())
         marked = sum((a.bottom - a.top + 1) * (a.right - a.left + 1) for a in survey.uncalculated)
         if marked > MOST_CELLS:
             raise OversizedSheetError(sheet)
@@ -123,9 +123,8 @@ class XlsxBook(Book):
         return self._calamine
 
 
-def _mend_times(columns: dict[int, list[Cell]], bands: Callable[[], Iterator[bytes]]) -> None:
-    """calamine puts a time on the clock: -6:00 becomes 18:00, and a hair under 24:00 becomes 0."""
-    timed = [number for number, cells in columns.items() if dt.time in map(type, cells)]
-    for row, column, value in sheet_xml.off_the_clock(bands(), timed):
-        if type(columns[column][row - 1]) is dt.time:
+def _mend_times(columns: dict[int, list[Cell]], bands: Iterator[bytes]) -> None:
+    """Where calamine may have altered a date or a time, take the cell's own number."""
+    for row, column, value in sheet_xml.off_the_calendar(bands, list(columns)):
+        if may_be_altered(columns[column][row - 1]):
             columns[column][row - 1] = float(value)

@@ -1,17 +1,17 @@
 """A sheet's values, as calamine gives them."""
 
-import datetime as dt
 from itertools import chain
 from typing import Any, NamedTuple
 
 import python_calamine as calamine
 
 from sheetfit.core.cells import Cell, CellError
+from sheetfit.workbooks.reading.worker import TIMED
 
 
 class Values(NamedTuple):
     columns: dict[int, list[Cell]]  # each from row 1
-    has_times: bool = False
+    timed: tuple[int, ...] = ()  # the columns that may hold a date or a time
 
 
 def values_of(workbook: calamine.CalamineWorkbook, name: str) -> Values:
@@ -23,10 +23,15 @@ def values_of(workbook: calamine.CalamineWorkbook, name: str) -> Values:
     rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
     flat: list[Any] = list(chain.from_iterable(rows))
     del sheet, rows
-    columns, kinds = [flat[offset::width] for offset in range(width)], set(map(type, flat))
-    if calamine.CellError in kinds:
-        columns = [list(map(_own_error, cells)) for cells in columns]
-    return Values(dict(enumerate(columns, left)), dt.time in kinds)
+    columns, timed = {}, []
+    for offset in range(width):
+        kinds = set(map(type, cells := flat[offset::width]))
+        columns[left + offset] = (
+            list(map(_own_error, cells)) if calamine.CellError in kinds else cells
+        )
+        if kinds & TIMED:
+            timed.append(left + offset)
+    return Values(columns, tuple(timed))
 
 
 def _own_error(value: Any) -> Any:

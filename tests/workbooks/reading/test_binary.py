@@ -67,7 +67,8 @@ def xlsb(path, numbers):
 @pytest.mark.parametrize("write", [xls, xlsb])
 def test_times_that_are_not_on_the_clock_keep_their_values(tmp_path, write):
     path = tmp_path / f"a.{write.__name__}"
-    write(path, [-0.25, 0.75, 1 - 2**-53, 45000])
+    write(path, [-0.25, 0.75, 1 - 2**-53, 45000, 59, 60, 60.5])
     with open_book(path) as book:
         expected = [-0.25, dt.time(18), 1 - 2**-53, dt.date(2023, 3, 15)]
+        expected += [dt.date(1900, 2, 28), 60, 60.5]
         assert rows_of(book.grid("Data")) == [expected]

@@ -129,6 +129,12 @@ def test_times_that_are_not_on_the_clock_keep_their_values(read, formula):
     assert rows_of(read(parts)) == [expected]
 
 
+def test_the_day_that_only_excel_has_keeps_its_number(read):
+    cells = [(DATE, number) for number in (59, 60, 60.25, 61, 600)]
+    expected = [dt.date(1900, 2, 28), 60, 60.25, dt.date(1900, 3, 1), dt.date(1901, 8, 22)]
+    assert rows_of(read(package(*cells))) == [expected]
+
+
 def test_an_elapsed_time_beyond_all_calendars(read):
     with pytest.raises(SheetfitError, match="ten digits or more in a format for elapsed time"):
         read(package((ELAPSED, 5551234567)))
