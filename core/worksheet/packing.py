@@ -75,7 +75,7 @@ class Packed:
         # TRUE, FALSE and the ints that stand for errors are packed as numbers too.
         doubtful = (numbers == 0) | (numbers == 1) | (numbers < ERROR_BASE + 2**16)
         places = set(compress(range(width), tried))
-        for place in compress(range(width), doubtful.any(axis=0) & tried):
+        for place in compress(range(width), doubtful.any(axis=0) & tried if doubtful.any() else ()):
             marks = doubtful[:, place].tobytes()
             cells = map(itemgetter(place), compress(rows, marks))
             if countOf(map(type, cells), float) < marks.count(1):

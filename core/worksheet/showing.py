@@ -18,6 +18,7 @@ Cells: TypeAlias = list[list[Cell]]
 NOT_AVAILABLE, TOO_LARGE = CellError("#N/A"), CellError("#NUM!")
 _LONGEST = 255  # UTF-16 units; a longer text can spoil the whole array on its way to Excel
 _MOST_NAMED = 10
+_ROWS_AT_ONCE = 1024  # so that they stay in the processor's cache
 _SMALLEST = sys.float_info.min  # Excel has no smaller number but 0
 
 
@@ -46,8 +47,10 @@ def labelled(result: Result, columns: Collection[str] | None = None) -> Cells:
     """A row of headings, and the rows under it."""
     table = result.upright(readable=True) if isinstance(result, Statistics) else result
     names = table.columns if columns is None else columns
-    rows = zip(*(_cells(table[name]) for name in names), strict=True)
-    return [[as_cell(table.heading(name)) for name in names], *map(list, rows)]
+    rows, cells = [[as_cell(table.heading(n)) for n in names]], [_cells(table[n]) for n in names]
+    for start in range(0, len(table), _ROWS_AT_ONCE):
+        rows += np.array([each[start : start + _ROWS_AT_ONCE] for each in cells]).T.tolist()
+    return rows
 
 
 def rectangle(rows: Iterable[Sequence[Any]]) -> Cells:
@@ -71,20 +74,16 @@ def with_account(cells: Cells, account: Account | None) -> Cells:
     return [*cells, [as_cell(" ".join(parts)), *[""] * (len(cells[0]) - 1)]]
 
 
-def _cells(column: NDArray[Any]) -> Iterable[Cell]:
+def _cells(column: NDArray[Any]) -> NDArray[Any]:
     """As `as_cell` makes them, which most numbers and texts can do without."""
     if column.dtype.kind not in "fiu":
         values = column.tolist()
-        plain = set(map(type, values)) == {str} and 2 * max(map(len, values)) <= _LONGEST
-        return values if plain else map(as_cell, values)
-    numbers = np.asarray(column, float)
-    sizes = np.abs(numbers)
-    odd = np.flatnonzero(~(((sizes >= _SMALLEST) & (sizes < math.inf)) | (sizes == 0))).tolist()
-    if not odd:
-        return numbers.data  # floats that are made row by row also lie so in memory
-    cells: list[Any] = numbers.tolist()
-    for row in odd:
-        cells[row] = as_cell(cells[row])
+        plain = set(map(type, values)) == {str} and 2 * max(map(len, set(values))) <= _LONGEST
+        return np.asarray(column, object) if plain else np.fromiter(map(as_cell, values), object)
+    cells, sizes = np.asarray(column, float), np.abs(column)
+    if (odd := ~(((sizes >= _SMALLEST) & (sizes < math.inf)) | (sizes == 0))).any():
+        cells = cells.astype(object)
+        cells[odd] = np.fromiter(map(as_cell, cells[odd]), object)
     return cells
 
 

@@ -321,9 +321,10 @@ def test_estimated_weights_keep_a_predictor_of_that_name():
     assert found == [["Term"], ["Intercept"], ["Hours"], ["Estimated"]]
 
 
-@pytest.mark.parametrize("times", [1, 20])
+@pytest.mark.parametrize("times", [1, 700])
 def test_numbers_that_excel_cannot_hold(times):
     table = ResultTable("", {"p": [1e-310, np.inf, 0.5] * times, "term": ["a", "b", "c"] * times})
     assert labelled(table)[1:] == [[0, "a"], [CellError("#NUM!"), "b"], [0.5, "c"]] * times
+    assert {type(row[0]) for row in labelled(table)[1:]} == {float, CellError}
     texts = ResultTable("", {"long": ["a" * 256] * times, "some": [None] * times})
     assert labelled(texts)[1:] == [["a" * 254 + "…", ""]] * times
