@@ -119,12 +119,12 @@ class Candidates:
         """Without each fold, if the criterion needs them; and notes."""
         if self.criterion != "cv":
             return [], []
-        folds = Folds.of(self.fit, count, seed)
         if has_correlated_errors(self.fit):
             raise UsageError(
                 f"Folds need independent rows, and this model's are not; use "
                 f"{option('criterion', 'aic')}."
             )
+        folds = Folds.of(self.fit, count, seed)
         design, weights = self.fit.design, weights_of(self.fit)
         data, strangers = np.c_[design.x, design.y], folds.strangers(design)
         if strangers.all():

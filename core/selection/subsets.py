@@ -40,8 +40,7 @@ def best_subsets(
     path, runners_up = _table(candidates, winners, errors), _table(candidates, others)
     sizes, shares = np.transpose([(each.size, each.share) for each in winners])
     chosen = int(candidates.badness(sizes, shares, errors).argmin())
-    models = [each.terms for each in winners]
-    title = "The best subset of each size"
+    title, models = "The best subset of each size", [each.terms for each in winners]
     return Choice(title, candidates, models, chosen, path, runners_up, notes)
 
 
@@ -76,7 +75,6 @@ def _held_out_errors(candidates: Candidates, space: Space) -> list[float]:
     """By size. Where a fold has no subset of a size, its next smaller one stands in."""
     errors = [math.inf]
     for found in _best(candidates, space, 1):
-        errors.append(
-            candidates.fitted(found[0].terms, space).loss.held_out if found else errors[-1]
-        )
+        fitted = candidates.fitted(found[0].terms, space) if found else None
+        errors.append(fitted.loss.held_out if fitted else errors[-1])
     return errors[1:]

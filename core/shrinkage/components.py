@@ -27,12 +27,8 @@ class Components(ResultTable):
 
     def __init__(self, columns: Columns, own_units: bool, components: int | None) -> None:
         names, values, account = complete_numbers(columns)
-        self._table, self._names, self._excluded, n = (
-            columns.table,
-            names,
-            account.excluded,
-            account.used,
-        )
+        self._table, self._names, self._excluded = columns.table, names, account.excluded
+        n = account.used
         scaler, scaled = Scaler.learn(np.column_stack(values), np.ones(n), constant=True)
         varies = scaler.spreads < np.inf
         if not varies.any():

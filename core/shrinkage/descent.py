@@ -30,15 +30,15 @@ class _Equations(NamedTuple):
         """Move the slopes to the minimum, and give the pulls there; `guess` foretells those."""
         l1, l2, signs, pulls = strength * mix, strength * (1 - mix), np.sign(slopes), guess
         for _ in range(50 + 2 * len(slopes)):
-            if len(
-                entering := np.logical_and(np.abs(pulls) > l1 + _SLACK, signs == 0).nonzero()[0]
-            ):
+            entering = ((np.abs(pulls) > l1 + _SLACK) & (signs == 0)).nonzero()[0]
+            if len(entering):
                 entering = entering[np.abs(pulls[entering]).argsort()[-_MOST_ENTERING:]]
                 signs[entering] = np.sign(pulls[entering])
             elif pulls is not guess:
                 return pulls
             while len(active := signs.nonzero()[0]):
-                target = self.solve(active, l1 * (own := signs[active]), l2)
+                own = signs[active]
+                target = self.solve(active, l1 * own, l2)
                 if not len(crossed := (target * own < 0).nonzero()[0]):
                     slopes[active] = target
                     break
@@ -72,7 +72,7 @@ def descend(data: Standardized, strengths: Floats, mix: float) -> Floats:
     path, slopes = np.zeros((len(strengths), len(overlaps))), np.zeros(len(overlaps))
     before = last = overlaps
     for at, strength in enumerate(strengths.tolist()):
-        pulls = equations.settle(strength, mix, slopes, last + last - before)
+        pulls = equations.settle(strength, mix, slopes, last + (last - before))
         if pulls is None or np.count_nonzero(slopes) > _MOST_SOLVED:
             path[at:] = _by_coordinates(data, gram, strengths[at:], mix, slopes).T
             break
