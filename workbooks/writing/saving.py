@@ -60,12 +60,12 @@ def save_edited(destination: Destination, book: BookPart) -> Path:
         return _deliver(draft, destination)
 
 
-def write_workbook(path: Path, sheets: Sequence[Sheet], *, force: bool = False) -> Saved:
-    """Save `sheets` as a new xlsx workbook. A file of that name is replaced only with `force`."""
-    check_output(path, ".xlsx", overwrite=force)
+def write_workbook(path: Path, sheets: Sequence[Sheet]) -> Saved:
+    """Save `sheets` as a new xlsx workbook. A file of that name is never replaced."""
+    check_output(path, ".xlsx", overwrite=False)
     with drafting(path, 0o666) as draft:
         names = splice(BookPart.empty(), sheets, draft)
-        return Saved(publish(finish(draft), path, overwrite=force), tuple(names))
+        return Saved(publish(finish(draft), path, overwrite=False), tuple(names))
 
 
 @contextmanager

@@ -10,13 +10,13 @@ from sheetfit.workbooks.pictures.gallery import picture
 from sheetfit.workbooks.pictures.plots import Plot, Points
 from sheetfit.workbooks.reports.charts import Placed, draw_all
 from sheetfit.workbooks.reports.page import Column, Page
-from sheetfit.workbooks.writing import write_workbook
+from sheetfit.workbooks.writing import free_path, write_workbook
 
 ONE = np.ones(1)
 
 
 def page_tops(page, folder):
-    path = write_workbook(folder / "a.xlsx", page.sheets(), force=True).path
+    path = write_workbook(free_path(folder / "a.xlsx"), page.sheets()).path
     return [each.id + 1 for each in openpyxl.load_workbook(path).active.row_breaks.brk]
 
 

@@ -14,7 +14,7 @@ from python_calamine import CalamineWorkbook
 from sheetfit.core.cells import MAX_COLUMNS, MAX_ROWS, Area, CellError, Uncalculated
 from sheetfit.core.errors import SheetfitError
 from sheetfit.workbooks.layout import Axis, Chart, Formula, Sheet, Strip, Style
-from sheetfit.workbooks.writing import write_workbook
+from sheetfit.workbooks.writing import free_path, write_workbook
 from tests.workbooks.writing.samples import parts_of, report
 from tests.workbooks.writing.validator import assert_sound, assert_valid
 
@@ -28,7 +28,7 @@ UNPRINTABLE = [" padded ", "two\nlines", "a\r\nb\tc", "bell\x07\x00", "_x0041\x0
 
 
 def written(folder, *strips):
-    path = write_workbook(folder / "new.xlsx", [Sheet("S", list(strips))], force=True).path
+    path = write_workbook(free_path(folder / "new.xlsx"), [Sheet("S", list(strips))]).path
     assert_sound(path, 1)
     return path
 

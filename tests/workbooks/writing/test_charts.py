@@ -5,13 +5,13 @@ from xml.etree import ElementTree
 import pytest
 
 from sheetfit.workbooks.layout import Axis, Formula, Strip
-from sheetfit.workbooks.writing import write_workbook
+from sheetfit.workbooks.writing import free_path, write_workbook
 from tests.workbooks.writing.samples import X, Y, add_report, make_workbook, parts_of, report
 from tests.workbooks.writing.validator import assert_valid
 
 
 def drawn(folder, sheet, part="charts/chart1"):
-    path = write_workbook(folder / "new.xlsx", [sheet], force=True).path
+    path = write_workbook(free_path(folder / "new.xlsx"), [sheet]).path
     return ElementTree.fromstring(parts_of(path)[f"xl/{part}.xml"])
 
 

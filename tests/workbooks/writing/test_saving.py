@@ -112,7 +112,6 @@ def test_an_output_is_replaced_only_with_force(source):
     with pytest.raises(SheetfitError, match="exists already"):
         write_workbook(output, [report()])
     assert tabs(add_report(source, output=output, force=True).path)[-1] == "Regression"
-    assert tabs(write_workbook(output, [report("New")], force=True).path) == ["New"]
 
 
 def test_mistakes_get_a_sentence(source):

@@ -113,7 +113,7 @@ def _assert_legal_name(name):
 
 
 def _sheet_of(reference):
-    found = re.fullmatch(r"(?:'((?:[^']|'')+)'|(\w+))!\$[A-Z]+\$\d+:\$[A-Z]+\$\d+", reference)
+    found = re.fullmatch(r"(?:'((?:[^']|'')+)'|(\w+))!\$[A-Z]+\$\d+(?::\$[A-Z]+\$\d+)?", reference)
     assert found, reference
     return found[2] or found[1].replace("''", "'")
 
