@@ -1,13 +1,13 @@
 """What xlwings calls for every worksheet function. vba/Values.bas is the other end."""
 
-from itertools import chain
 from typing import Any
 
 import xlwings
 
 from sheetfit.core import worksheet
-from sheetfit.core.cells import Area, Cell, CellError
+from sheetfit.core.cells import Area
 from sheetfit.core.worksheet import ERROR_CODES, OMITTED, Range, Value
+from sheetfit.core.worksheet.showing import errors_in
 
 _MISSING = -2147352572  # COM's "parameter not found"
 _ERROR_NUMBERS = {code: number for number, code in ERROR_CODES.items()}
@@ -19,9 +19,16 @@ _ERROR_NUMBERS = {code: number for number, code in ERROR_CODES.items()}
 @xlwings.arg("name", "raw")
 @xlwings.ret("raw")
 def answer(name: str, arguments: tuple[Any, ...]) -> list[list[Any]]:
-    """One row, which reaches VBA as an array: the reason for a failure, the cells, the errors."""
+    """One row, which reaches VBA as an array: the reason for a failure, the cells, the errors.
+
+    COM cannot carry an error value, so each is listed as its row, column and number.
+    """
     cells, reason = worksheet.call(name, [_value(each) for each in arguments])
-    return [[reason or "", *_errors_apart(cells)]]
+    errors = list[int]()
+    for row, column, error in errors_in(cells):
+        errors += row, column, _ERROR_NUMBERS[error.code]
+        cells[row][column] = ""
+    return [[reason or "", cells, errors or None]]
 
 
 def _value(packed: Any) -> Value:
@@ -48,16 +55,3 @@ def _range(
     area = Area(top, left, top + len(rows) - 1, left + len(rows[0]) - 1, sheet)
     dates = tuple(column for column, mark in enumerate(marks) if mark == "d")
     return Range(rows, area, dates, date1904, ints_are_errors=True, open_ended=open_ended)
-
-
-def _errors_apart(cells: list[list[Cell]]) -> tuple[list[list[Cell]], list[int] | None]:
-    """COM cannot carry an error value, so each is listed as its row, column and number."""
-    if CellError not in set(map(type, chain.from_iterable(cells))):
-        return cells, None
-    rest, errors = list(map(list, cells)), list[int]()
-    for row, line in enumerate(rest):
-        for column, cell in enumerate(line):
-            if isinstance(cell, CellError):
-                errors += row, column, _ERROR_NUMBERS[cell.code]
-                line[column] = ""
-    return rest, errors

@@ -4,30 +4,31 @@ import json
 from types import SimpleNamespace
 from unittest.mock import patch
 
+from sheetfit.addin import functions
 from sheetfit.addin.live.link import decode, encode
 from sheetfit.addin.ribbon import macros
 from sheetfit.addin.ribbon.fields import fields_of
 from sheetfit.addin.ribbon.form import INPUT
-from sheetfit.core import worksheet
-from sheetfit.core.cells import Area
 from sheetfit.core.worksheet.remembering import RESULTS
 from sheetfit.core.worksheet.subjects import FITS
 from sheetfit.workbooks.reading.references import parse_range
 
 
-def delivered(frame, left=1, headers=True):
-    """As Excel hands over a range."""
-    rows = (*[tuple(frame)] * headers, *frame.itertuples(index=False, name=None))
-    area = Area(1, left, len(rows), left + frame.shape[1] - 1, "Data")
-    return worksheet.Range(rows, area, ints_are_errors=True)
+def delivered(rows, left=1):
+    """As the VBA hands over a range."""
+    return "areas", [(rows, "Data", 1, left, "", False, False)]
+
+
+def rows_of(frame, headers=True):
+    return (*[tuple(frame)] * headers, *frame.itertuples(index=False, name=None))
 
 
 def call(name, *arguments, afresh=True):
     if afresh:
         FITS.clear()
         RESULTS.clear()
-    answer = worksheet.call(name, arguments)
-    assert answer.reason is None, answer.reason
+    [[reason, *_]] = functions.answer(name, arguments)
+    assert not reason, reason
 
 
 def submit(analysis, rows, typed):

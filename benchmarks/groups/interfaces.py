@@ -22,7 +22,7 @@ NEEDS = {"test": {"hypothesis": "x1 = x2"}, "predict": {"new_rows": "Data"}}
 
 @cache
 def cells(d):
-    return hosts.delivered(d.frame.round(4))
+    return hosts.rows_of(d.frame.round(4))
 
 
 @cache
@@ -45,13 +45,14 @@ def in_python(analysis, _, d):
 
 def in_a_cell(analysis, _, d):
     needs = NEEDS.get(analysis.name, {})
-    more = [cells(d) if name == "new_rows" else value for name, value in needs.items()]
-    hosts.call(function_of(analysis).name, cells(d), *MODELS[analysis.takes], *more)
+    table = hosts.delivered(cells(d))
+    more = [table if name == "new_rows" else value for name, value in needs.items()]
+    hosts.call(function_of(analysis).name, table, *MODELS[analysis.takes], *more)
 
 
 def by_the_ribbon(analysis, _, d):
     given = NEEDS.get(analysis.name, {}) | {"model": "\n".join(MODELS[analysis.takes])}
-    hosts.submit(analysis, cells(d).rows, given)
+    hosts.submit(analysis, cells(d), given)
 
 
 def flags(analysis):

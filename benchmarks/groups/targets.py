@@ -30,20 +30,24 @@ def ols_in_a_loop(d):
 
 def in_a_cell(name, function, arguments, **options):
     made = cache(arguments)
-    peer = {f"{FLOOR}: np.array of the tuples": lambda d: np.array(y_and_x(d)[2].rows)}
+    peer = {f"{FLOOR}: np.array of the tuples": lambda d: np.array(tuples(d))}
     return Work(name, lambda d: hosts.call(function, *made(d), **options), peer)
 
 
 @cache
+def tuples(d):
+    return hosts.rows_of(d.frame, headers=False)
+
+
 def y_and_x(d):
-    parts = [d.frame[["y"]], 1], [d.frame.drop(columns="y"), 2], [d.frame, 1]
-    return [hosts.delivered(*each, headers=False) for each in parts]
+    parts = d.frame[["y"]], d.frame.drop(columns="y")
+    return [hosts.delivered(hosts.rows_of(each, False), at) for at, each in enumerate(parts, 1)]
 
 
 def table(d, blanks=0):
     frame = d.frame.astype(object)
     frame.iloc[np.linspace(0, d.n - 1, blanks, dtype=int), 1] = None
-    return hosts.delivered(frame), "y ~ ."
+    return hosts.delivered(hosts.rows_of(frame)), "y ~ ."
 
 
 OLS = FIT._replace(peers={"statsmodels": FIT.peers["statsmodels"]})
@@ -67,8 +71,8 @@ VIF = Work(
     {"statsmodels": lambda d: [variance_inflation_factor(d.design, j + 1) for j in range(d.k)]},
 )
 CELLS = [
-    in_a_cell("SF_LINEST", "SF_LINEST", lambda d: (*y_and_x(d)[:2], True, True)),
-    in_a_cell("SF_COEF of y and x", "SF_COEF", lambda d: y_and_x(d)[:2]),
+    in_a_cell("SF_LINEST", "SF_LINEST", lambda d: (*y_and_x(d), True, True)),
+    in_a_cell("SF_COEF of y and x", "SF_COEF", y_and_x),
     in_a_cell("SF_REGRESS of a table", "SF_REGRESS", table),
     in_a_cell("SF_REGRESS with 100 blanks", "SF_REGRESS", lambda d: table(d, 100)),
     in_a_cell("SF_RESIDUALS", "SF_RESIDUALS", table),

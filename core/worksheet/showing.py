@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sheetfit.core.account import Account
+from sheetfit.core.arrays import Mask
 from sheetfit.core.cells import Cell, CellError
 from sheetfit.core.results import Result, Statistics
 
@@ -20,6 +21,24 @@ _LONGEST = 255  # UTF-16 units; a longer text can spoil the whole array on its w
 _MOST_NAMED = 10
 _ROWS_AT_ONCE = 1024  # so that they stay in the processor's cache
 _SMALLEST = sys.float_info.min  # Excel has no smaller number but 0
+
+
+class _Spill(list[list[Cell]]):
+    """Rows that know where an error may stand, since a search of a long table is slow."""
+
+    doubtful: list[int]
+
+
+def errors_in(cells: Cells) -> list[tuple[int, int, CellError]]:
+    """Each with its row and column, from 0."""
+    rows = cells.doubtful if isinstance(cells, _Spill) else range(len(cells))
+    return [
+        (row, column, cell)
+        for row in rows
+        if CellError in map(type, cells[row])
+        for column, cell in enumerate(cells[row])
+        if isinstance(cell, CellError)
+    ]
 
 
 def as_cell(value: Any) -> Cell:
@@ -47,7 +66,9 @@ def labelled(result: Result, columns: Collection[str] | None = None) -> Cells:
     """A row of headings, and the rows under it."""
     table = result.upright(readable=True) if isinstance(result, Statistics) else result
     names = table.columns if columns is None else columns
-    rows, cells = [[as_cell(table.heading(n)) for n in names]], [_cells(table[n]) for n in names]
+    rows, odd = _Spill([[as_cell(table.heading(n)) for n in names]]), np.zeros(len(table), bool)
+    cells = [_cells(table[name], odd) for name in names]
+    rows.doubtful = (np.flatnonzero(odd) + 1).tolist()
     for start in range(0, len(table), _ROWS_AT_ONCE):
         rows += np.array([each[start : start + _ROWS_AT_ONCE] for each in cells]).T.tolist()
     return rows
@@ -60,7 +81,7 @@ def rectangle(rows: Iterable[Sequence[Any]]) -> Cells:
 
 
 def with_account(cells: Cells, account: Account | None) -> Cells:
-    """A last row tells of any rows left out and any cells converted."""
+    """Add a last row that tells of any rows left out and any cells converted."""
     if not account or not (account.excluded or account.converted):
         return cells
     parts = [account.summary]
@@ -71,17 +92,21 @@ def with_account(cells: Cells, account: Account | None) -> Cells:
         parts.insert(1, f"Converted: {', '.join(each.cell for each in converted)}")
         parts[1] += ", …" if len(account.converted) > _MOST_NAMED else "."
         parts[2:] = [f"Left out: {each}" for each in parts[2:]]
-    return [*cells, [as_cell(" ".join(parts)), *[""] * (len(cells[0]) - 1)]]
+    cells.append([as_cell(" ".join(parts)), *[""] * (len(cells[0]) - 1)])
+    return cells
 
 
-def _cells(column: NDArray[Any]) -> NDArray[Any]:
-    """As `as_cell` makes them, which most numbers and texts can do without."""
+def _cells(column: NDArray[Any], marks: Mask) -> NDArray[Any]:
+    """As `as_cell` makes them. Most numbers and texts can do without; the others are marked."""
     if column.dtype.kind not in "fiu":
         values = column.tolist()
-        plain = set(map(type, values)) == {str} and 2 * max(map(len, set(values))) <= _LONGEST
-        return np.asarray(column, object) if plain else np.fromiter(map(as_cell, values), object)
+        if set(map(type, values)) == {str} and 2 * max(map(len, set(values))) <= _LONGEST:
+            return np.asarray(column, object)
+        marks[:] = True
+        return np.fromiter(map(as_cell, values), object)
     cells, sizes = np.asarray(column, float), np.abs(column)
     if (odd := ~(((sizes >= _SMALLEST) & (sizes < math.inf)) | (sizes == 0))).any():
+        marks |= odd
         cells = cells.astype(object)
         cells[odd] = np.fromiter(map(as_cell, cells[odd]), object)
     return cells
