@@ -4,12 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from sheetfit.addin.building.literals import vba_assignment
 from sheetfit.core.worksheet import Function
-
-# Words that VBA refuses as an argument's name, of those that an argument might want.
-_RESERVED = frozenset(
-    {"array", "const", "date", "error", "fix", "input", "len", "new", "scale", "select"}
-    | {"single", "step", "string", "to", "type"}
-)
+from sheetfit.core.worksheet.function import in_vba
 
 
 def wrappers(functions: Iterable[Function]) -> str:
@@ -28,7 +23,7 @@ def descriptions(functions: Iterable[Function]) -> str:
 def _wrapper(function: Function) -> Iterator[str]:
     names, declared, optional = [], [], False
     for argument in function.arguments:
-        names.append(argument.name + "_" * (argument.name.lower() in _RESERVED))
+        names.append(in_vba(argument.name))
         optional = optional or argument.optional  # In VBA, all after the first are optional too.
         declared.append(f"{'Optional ' * optional}{names[-1]} As Variant")
     listed = ", ".join(names)

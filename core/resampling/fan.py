@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sheetfit.core.arrays import Floats, Integers
-from sheetfit.core.design.encoding import NewRows, inputs_of
-from sheetfit.core.design.matrix import Sample
-from sheetfit.core.fit import Fit
+from sheetfit.core.arrays import Floats
+from sheetfit.core.design.encoding import inputs_of
+from sheetfit.core.design.held import Factor, held_rows
 from sheetfit.core.formula.expressions import Expression
 from sheetfit.core.resampling.spread import Refitted
 
@@ -35,28 +34,12 @@ def fan(result: Refitted, variable: Expression) -> Fan:
     x = sample.variables[variable]
     stops = np.linspace(x.min(), x.max(), _STEPS if curved else 2)
     rows = np.array([np.abs(x - stop).argmin() for stop in stops])
-    grid = _held(fit, moving, rows, {variable: stops} if len(moving) == 1 else {})
+    along = dict[Factor, Floats]((each, sample.variables[each][rows]) for each in moving)
+    grid = held_rows(fit.design, along if len(moving) > 1 else {variable: stops})
     fitted, coordinates = solution.locate(*grid.columns_for(solution))
     lines = fitted + result.moves.first(_LINES).along(coordinates).T
     y, others = fit.design.y, len(moving) < len(sample.variables) + len(sample.codes)
     if others:
-        data = _held(fit, moving, np.arange(len(x)), {})
+        data = held_rows(fit.design, {each: sample.variables[each] for each in moving})
         y = solution.predict(*data.columns_for(solution)) + fit.residuals
     return Fan(grid.sample.variables[variable], fitted, lines, x, y, others)
-
-
-def _held(
-    fit: Fit, moving: list[Expression], rows: Integers, given: dict[Expression, Floats]
-) -> NewRows:
-    """These rows, with other variables at their means and categories at their commonest level."""
-    sample, size = fit.design.sample, len(rows)
-    variables = {
-        each: values[rows] if each in moving else np.full(size, values.mean())
-        for each, values in sample.variables.items()
-    }
-    codes = {
-        each: np.full(size, np.bincount(codes).argmax()) for each, codes in sample.codes.items()
-    }
-    return NewRows(
-        fit.design.encoding.columns, Sample(size, variables | given, codes), rows, {}, {}
-    )

@@ -7,7 +7,7 @@ import numpy as np
 
 from sheetfit.core.arrays import Floats
 from sheetfit.core.design.coding import distinct
-from sheetfit.core.design.new_table import new_table
+from sheetfit.core.design.new_table import coded_rows
 from sheetfit.core.fit import INTERCEPT, Fit
 from sheetfit.core.names import listing
 from sheetfit.core.results import ResultTable, Statistics
@@ -65,10 +65,7 @@ class Shrunk(ResultTable):
     def predict(self, new_rows: Any = None) -> ResultTable:
         """A prediction for each new row; by default, for the rows that lack only y."""
         design = self._design
-        if new_rows is not None:
-            new = design.encoding.apply(new_table(new_rows, design))
-        else:
-            new = design.blank_y or design.encoding.no_rows()
+        new = coded_rows(new_rows, design)
         with np.errstate(all="ignore"):
             predicted = self._data.predict(new.x, self._slopes)
         lost = ~np.isfinite(predicted)

@@ -13,7 +13,7 @@ from sheetfit.core.options import Option
 from sheetfit.core.results import Result, ResultTable, Statistics
 from sheetfit.core.table.places import spelt
 from sheetfit.core.worksheet import subjects
-from sheetfit.core.worksheet.function import Argument, Function
+from sheetfit.core.worksheet.function import Argument, Function, in_vba
 from sheetfit.core.worksheet.new_rows import new_rows
 from sheetfit.core.worksheet.ranges import OMITTED, Value
 from sheetfit.core.worksheet.remembering import remembered
@@ -41,12 +41,6 @@ _SUBJECT_ARGUMENTS = {
 }
 _NEW = Argument("new_rows", "the rows to predict (default: those where only y is blank)", True)
 _NOT_IN_TEXT = "new_rows", "diagnostics"  # the one is a range, and the other is SF_DIAGNOSE's job
-# Words that VBA keeps for itself, among those that an option might be called.
-_RESERVED = {
-    *("any", "case", "close", "const", "date", "each", "end", "error", "fix", "function", "input"),
-    *("len", "like", "loop", "name", "new", "next", "open", "option", "print", "scale", "select"),
-    *("set", "single", "static", "step", "stop", "string", "time", "to", "type", "width", "write"),
-}
 
 
 @dataclass(frozen=True)
@@ -126,7 +120,7 @@ def argument_of(declared: Option) -> Argument:
         help += ", or a range of several"
     if default or declared.default is not None:
         help += f" (default: {default.removesuffix(')') or spelt(declared.default)})"
-    return Argument(declared.name + "_" * (declared.name in _RESERVED), help, optional=True)
+    return Argument(in_vba(declared.name), help, optional=True)
 
 
 def _subject(

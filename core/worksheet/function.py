@@ -6,6 +6,18 @@ from typing import Any, NamedTuple
 
 from sheetfit.core.cells import Cell
 
+# Words that VBA keeps for itself, among those that an argument might be called.
+_RESERVED = {
+    *("any", "array", "case", "close", "const", "date", "each", "end", "error", "fix", "function"),
+    *("input", "len", "like", "loop", "name", "new", "next", "open", "option", "print", "scale"),
+    *("select", "set", "single", "static", "step", "stop", "string", "time", "to", "type"),
+    *("width", "write"),
+}
+
+
+def in_vba(name: str) -> str:
+    return name + "_" * (name.lower() in _RESERVED)
+
 
 class Argument(NamedTuple):
     name: str

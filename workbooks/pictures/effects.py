@@ -1,7 +1,7 @@
 """Pictures of what the model says: how y goes with a predictor while the others are held."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from sheetfit.core.arrays import Floats
-from sheetfit.core.design import Design, NewRows
+from sheetfit.core.design import Design
 from sheetfit.core.design.categories import Category
 from sheetfit.core.design.encoding import inputs_of
-from sheetfit.core.design.matrix import Sample
+from sheetfit.core.design.held import Factor, held_rows
 from sheetfit.core.diagnostics.quantities import at_value, is_binary
 from sheetfit.core.diagnostics.wording import figure
 from sheetfit.core.formula.expressions import Expression, label
@@ -22,7 +22,6 @@ from sheetfit.core.prediction import Predictions
 from sheetfit.workbooks.pictures.plots import Plot, Points, axis_format, straight
 from sheetfit.workbooks.style import BLUE, GREEN, GREY, ORANGE, RED
 
-Factor = Expression | Category
 Setting = dict[Factor, Any]  # values of variables, and codes of categories
 
 LINE_COLOURS = BLUE, ORANGE, GREEN, RED, "#7A5AA6", GREY
@@ -52,7 +51,7 @@ def _held(model: Model, own: Setting) -> tuple[Floats, str]:
     design = model.design
     if len(own) == len(design.sample.variables) + len(design.sample.codes):
         return design.y, design.response
-    new = _new_rows(design, own)
+    new = held_rows(design, own)
     y = model.solution.predict(new.x, new.remainders) + model.residuals
     return y, f"{design.response}, others held"
 
@@ -170,24 +169,8 @@ def _along(design: Design, variable: Expression) -> Setting:
     return _with_kin(design, variable, rows[np.unique(np.searchsorted(distinct, steps))])
 
 
-def _new_rows(design: Design, setting: Mapping[Factor, Any]) -> NewRows:
-    """What is not set is held at its mean, or its most common level."""
-    size, sample = max(map(np.size, setting.values())), design.sample
-    variables: dict[Expression, Floats] = {
-        each: np.full(size, setting.get(each, values.mean()), float)
-        for each, values in sample.variables.items()
-    }
-    codes = {
-        each: np.full(size, setting.get(each, np.bincount(values).argmax()))
-        for each, values in sample.codes.items()
-    }
-    unknown = dict.fromkeys(design.encoding.inputs, np.full(size, np.nan))
-    held = Sample(size, variables, codes)
-    return NewRows(design.encoding.columns, held, np.arange(size), unknown, {})
-
-
 def _predictions(model: Model, setting: Setting) -> Predictions:
-    new = _new_rows(model.design, setting)
+    new = held_rows(model.design, setting)
     if function := model.variance.function:
         new = replace(new, weights=function.weights(new.x, new.remainders))
     return Predictions(model, new)
