@@ -6,52 +6,63 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sheetfit.core.arrays import Floats, Integers, Mask
+from sheetfit.core.arrays import Floats, Integers
 from sheetfit.core.table.split import Split, holds_only_numbers, pick, split
 from sheetfit.core.table.totals.evidence import ROUNDOFF, last_place
 from sheetfit.core.table.totals.words import statistics_named
 
-# A column with subtotals has one within this many rows of an end.
-_NEAR_AN_END = 500
+# Groups are seldom longer, so a column with subtotals has one within this many rows of an end.
+_LONGEST_GROUP = 500
 _TALLEST_UNLABELLED = 3
 
 
-class Suspect(NamedTuple):
-    statistic: str  # empty if the row has no label
-    label: str = ""
-    column: int = -1  # of the label
-    repeats: int = 1  # how many rows carry this label
-    group_size: int = 0  # how many rows just above share one label in its column, or add up to it
+class Label(NamedTuple):
+    text: str
+    statistic: str
+    column: int
+    repeats: int  # how many rows carry this label
+    categorical: bool  # it may be one of the few values that make up its column
+    group_size: int  # how many rows just above share one value in its column
 
 
-UNLABELLED = Suspect("")
+class Suspects(NamedTuple):
+    """Rows of one kind, such as all those labelled "Subtotal"."""
+
+    rows: Sequence[int]
+    look: int  # -1 if they would sum up the rows above them, 1 if those below
+    at_an_end: bool = False
 
 
 def find_suspects(
     columns: Sequence[Any], known: dict[int, Split], numeric: list[Floats], rows: Integers
-) -> dict[int, Suspect]:
+) -> bool:
+    """Might any row be a summary?"""
+    return bool(labelled(columns, known, rows) or adding_up(numeric))
+
+
+def labelled(columns: Sequence[Any], known: dict[int, Split], rows: Integers) -> dict[int, Label]:
     """By index into `rows`. `known` holds the columns that were split at those rows already."""
-    suspects: dict[int, Suspect] = {}
+    labels: dict[int, Label] = {}
     for number, cells in enumerate(columns):
         if holds_only_numbers(cells):
             continue
         column = known.get(number)
-        few = column is not None and len(column.others) <= 2 * _NEAR_AN_END
-        if not statistics_named(column.others if column and few else _ends(cells, rows)):
+        few = column is not None and len(column.others) <= 2 * _LONGEST_GROUP
+        if not statistics_named(column.others if column and few else _near_the_ends(cells, rows)):
             continue
-        for row, suspect in _in_column(column or split(pick(cells, rows)), number):
-            if row not in suspects or suspect.repeats < suspects[row].repeats:
-                suspects[row] = suspect
-    return _unlabelled(numeric, list(suspects)) | suspects
+        for row, label in _in_column(column or split(pick(cells, rows)), number):
+            if row not in labels or label.repeats < labels[row].repeats:
+                labels[row] = label
+    return labels
 
 
-def _ends(cells: Any, rows: Integers) -> Sequence[Any]:
-    if len(rows) > 2 * _NEAR_AN_END:
-        rows = np.concatenate((rows[:_NEAR_AN_END], rows[-_NEAR_AN_END:]))
+def _near_the_ends(cells: Any, rows: Integers) -> Sequence[Any]:
+    if len(rows) > 2 * _LONGEST_GROUP:
+        rows = np.concatenate((rows[:_LONGEST_GROUP], rows[-_LONGEST_GROUP:]))
     return split(cells if len(rows) == len(cells) else pick(cells, rows)).others
 
 
-def _in_column(column: Split, number: int) -> Iterator[tuple[int, Suspect]]:
+def _in_column(column: Split, number: int) -> Iterator[tuple[int, Label]]:
     codes, named = column.codes, statistics_named(column.others)
     assert codes is not None
     rows = np.flatnonzero(column.holds(list(named)))
@@ -61,116 +72,99 @@ def _in_column(column: Split, number: int) -> Iterator[tuple[int, Suspect]]:
     doubtful = ~np.isin(label_of, label_of[3:][alike]) | (rows == 0) | (rows == len(codes) - 1)
     changes = np.append(0, np.flatnonzero(np.diff(codes)) + 1)
     sizes = rows - changes[np.maximum(changes.searchsorted(rows) - 1, 0)]
+    categories = column.numbers is None and len(column.others) < len(codes) - 1
     for row, count, size in zip(
         *(each[doubtful].tolist() for each in (rows, repeats[label_of], sizes)), strict=True
     ):
         code = codes.item(row)
-        yield row, Suspect(named[code], str(column.others[code]), number, count, size)
-
-
-def _unlabelled(columns: list[Floats], labelled: list[int]) -> dict[int, Suspect]:
-    """Rows that, in all these columns, add up the rows before them or the rows after them."""
-    if not columns:
-        return {}
-    found = _adding_up(columns)
-    for doubtful in filter(None, (labelled, list(found))):  # a grand total skips the subtotals
-        rest = np.delete(np.arange(len(columns[0])), doubtful)
-        more = _adding_up([column[rest] for column in columns])
-        found = {rest.item(row): suspect for row, suspect in more.items()} | found
-    return found
+        categorical = count > 1 or (categories and named[code] != "sum")
+        yield row, Label(str(column.others[code]), named[code], number, count, categorical, size)
 
 
 @np.errstate(all="ignore")
-def _adding_up(columns: list[Floats]) -> dict[int, Suspect]:
-    if (size := len(first := columns[0])) < 4:
-        return {}
-    count, total = size, float(np.add.reduce(first))
+def adding_up(columns: list[Floats]) -> list[Suspects]:
+    """The rows that add up in all these columns. The first column clears most tables alone."""
+    if not columns or len(first := columns[0]) < 4:
+        return []
+    count, total = len(first), float(np.add.reduce(first))
     if math.isnan(total):
-        count -= int(np.isnan(first).sum())
-        first = np.nan_to_num(first)
+        count, first = count - int(np.isnan(first).sum()), np.nan_to_num(first)
         total = float(first.sum())
-    low, high = first.item(first.argmin()), first.item(largest := int(first.argmax()))
-    if -low > high:
-        largest = int(first.argmin())
-
-    def may_start(row: int, step: int) -> bool:
-        """Most tables are cleared at once: two of their rows add up to more than any one."""
-        return low < 0 or first.item(row) + first.item(row + step) <= high * (1 + ROUNDOFF)
-
-    found = {}
-    if largest > 2 and may_start(largest - 1, -1) and (run := _run_above(largest, columns)):
-        found[largest] = Suspect("", group_size=run)
-    for start, step in (0, 1), (size - 1, -1):
-        ahead = columns if step == 1 else [column[::-1] for column in columns]
-        chain = _chain(first[::step], ahead) if may_start(start, step) else ()
-        for row in *chain, *_last_rows(total, count, ahead):
-            found[start + step * row] = UNLABELLED
+    found = [*_at_an_end(columns, -1, total, count), *_at_an_end(columns, 1, total, count)]
+    # If a table has subtotals, its largest number is one of them.
+    high, low = int(first.argmax()), int(first.argmin())
+    largest = high if first.item(high) >= -first.item(low) else low
+    if runs_beside(largest, columns):
+        for look in -1, 1:
+            found += [Suspects(rows, look) for rows in (_chain(columns, look), [largest]) if rows]
     return found
 
 
-def _run_above(row: int, columns: list[Floats]) -> int:
-    """How many of the rows above add up to this one, as to a lone subtotal; else 0."""
-    adds_up = np.arange(min(row, _NEAR_AN_END)) > 0
-    for column in columns:
-        above = column[row - 1 :: -1][:_NEAR_AN_END]
-        sums = np.add.accumulate(np.where(above == above, above, 0))
-        adds_up &= abs(sums / column[row] - 1) < ROUNDOFF
-        if not np.count_nonzero(adds_up):
-            return 0
-    return int(adds_up.argmax()) + 1
+def runs_beside(row: int, columns: list[Floats]) -> list[int]:
+    """The rows just past the runs that start next to a row and add up to it in every column.
 
-
-def _chain(first: Floats, columns: list[Floats]) -> Iterator[int]:
-    """Subtotals, each the sum of the rows since the one before. `first` has no blanks."""
-    start, reach = 0, _NEAR_AN_END
-    while len(values := first[start : start + reach]):
-        adds_up = _adds_up(values)
-        adds_up[: 1 if start else 2] = False
-        for column in columns[1:]:
-            if not np.count_nonzero(adds_up):
-                break
-            adds_up &= _adds_up(np.nan_to_num(column[start : start + reach]))
-        if np.count_nonzero(adds_up):
-            start, reach = start + int(adds_up.argmax()) + 1, _NEAR_AN_END
-            yield start - 1
-        elif reach == len(values) < len(first) and _size(first) > 5 * _size(values):
-            reach = len(first)  # the sum of still more rows would stand out by its size
-        else:
-            return
-
-
-def _adds_up(values: Floats) -> Mask:
-    return np.asarray(abs(np.add.accumulate(values) / values - 2.0) < ROUNDOFF)
-
-
-def _size(values: Floats) -> float:
-    return float(max(values.max(), -values.min()))
-
-
-def _last_rows(total: float, count: int, columns: list[Floats]) -> range:
-    """The rows from one near the end that looks like the sum or the mean of all before it.
-
-    `total` and `count` are those of the first column, which is enough to clear most rows.
+    A run with subtotals in it adds up to twice the row, or with two levels to three times.
     """
-    size = len(columns[0])
-    tail = columns[0][max(size - _TALLEST_UNLABELLED, 3) :].tolist()
-    found = size
-    for row, value in zip(range(size - 1, 0, -1), reversed(tail), strict=False):
-        blank = math.isnan(value)
-        if not blank:
+    if not columns or len(first := columns[0]) < 3:
+        return []
+    reach = _LONGEST_GROUP
+    if abs(first.item(row)) > 100 * (abs(first.item(row - 1)) + abs(first.item(row - 2))) > 0:
+        reach = len(first)  # the sum of still more rows stands out by its size
+    start, ends = max(row - reach, 0), None
+    for column in columns:
+        if abs(value := column.item(row)) > 0:
+            sums = np.zeros(len(window := column[start : row + reach]) + 1)
+            if math.isnan(np.add.accumulate(window, out=sums[1:]).item(-1)):
+                np.nancumsum(window, out=sums[1:])
+            times = (sums - sums.item(row - start)) / value  # 0 and 1 are the row's own two edges
+            if ends is None:
+                ends = (abs(times - (wanted := np.rint(times))) < ROUNDOFF).nonzero()[0]
+                if len(ends) <= 2:
+                    return []
+                ends = ends[abs(abs(wanted[ends] - 0.5) - 2.5) < 2]  # -3 to -1, and 2 to 4
+            if not len(ends := ends[abs(times[ends] - wanted[ends]) < ROUNDOFF]):
+                return []
+    return [] if ends is None else list((start + ends - (start + ends <= row)).tolist())
+
+
+def _chain(columns: list[Floats], look: int) -> list[int]:
+    """Subtotals from one end of the table on, each the sum of the rows since the one before."""
+    rows, start, found, shapes = range(len(columns[0]))[::-look], 0, list[int](), set[float]()
+    while start < len(rows):
+        if len(found) == 20 and len(shapes) < 5:
+            return []  # a pattern, such as a dummy's 0, 1, 1, which may go on for a million rows
+        block = np.array([each[::-look][start : start + _LONGEST_GROUP] for each in columns])
+        misses = abs(np.nancumsum(block, axis=1) - 2 * block) > ROUNDOFF * abs(block)
+        sizes = np.nansum(abs(block), axis=0) * ~misses.any(axis=0)
+        sizes[: 1 if found else 2] = 0
+        if sizes.any():  # the largest, as within a group 2 and 2 may be followed by 4
+            start += int(sizes.argmax()) + 1
+            found.append(rows[start - 1])
+            shapes.add(round(np.nansum(abs(block[:, 0])) / sizes.max(), 4))
+        elif found and all(not abs(each[rows[start]]) < abs(each[found[-1]]) for each in columns):
+            start += 1  # perhaps a total of subtotals
+        else:  # nothing bears out the last link
+            return found[:-1]
+    return found
+
+
+def _at_an_end(columns: list[Floats], look: int, total: float, count: int) -> Iterator[Suspects]:
+    """The last or first few rows, from one that looks like the sum or the mean of all the rest.
+
+    `total` and `count` are those of the first column.
+    """
+    rows = range(len(columns[0]))[::look]
+    for depth, row in enumerate(rows[: min(_TALLEST_UNLABELLED, len(rows) - 3)], 1):
+        if not (blank := math.isnan(value := columns[0].item(row))):
             total, count = total - value, count - 1
         if blank or _sums_up(value, total, count):
-            filled = [column[: row + 1] for column in columns if not math.isnan(column[row])]
-            if filled and all(
-                _sums_up(each.item(-1), float(np.nansum(each[:-1])), np.isfinite(each).sum() - 1)
-                for each in filled
-            ):
-                found = row
-    return range(found, size)
+            rest = (each[::look][depth - 1 :] for each in columns if not math.isnan(each.item(row)))
+            if all(_sums_up(v.item(0), np.nansum(v[1:]), np.isfinite(v).sum() - 1) for v in rest):
+                yield Suspects(rows[:depth], look, True)
 
 
 def _sums_up(value: float, total: float, count: int) -> bool:
-    if value and abs(value - total) <= abs(value) / 50:
+    if abs(value - total) <= abs(value) / 50:
         return True
     if not count or (value.is_integer() and abs(value) < 100):  # too coarse to tell from chance
         return False

@@ -1,252 +1,201 @@
-"""Which suspect rows are totals, subtotals or averages, on the evidence of their arithmetic."""
+"""Which suspects are summaries.
+
+Rows of one kind pool their evidence, and stand or fall together. Those that stand are taken out,
+and the rest are tried again on what remains: subtotals go first, then the totals of those.
+"""
 
 import math
-from bisect import bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
 import numpy as np
 
-from sheetfit.core.arrays import Floats, Mask
-from sheetfit.core.table.totals.evidence import AGAINST, ROUNDOFF, Witness
-from sheetfit.core.table.totals.suspects import Suspect
+from sheetfit.core.arrays import Integers
+from sheetfit.core.table.totals.evidence import Claim, Column, weigh
+from sheetfit.core.table.totals.suspects import Label, Suspects, adding_up, runs_beside
 from sheetfit.core.table.totals.words import is_subtotal_label
 
-# The evidence needed: least where a label stands at an end of the table, most with no label.
-_AT_AN_END = math.log(10)
-_INSIDE = math.log(100)
-_UNAIDED = math.log(100_000)
-# A total's row may hold a mean, but that says less.
-_SECOND_CHOICE = math.log(10)
-_DEEPEST_NESTING = 4
-_PATIENCE = 20
-_MOST_FAILURES = 200
-_ROUNDED = 0.01  # how far rounding to the cent may put a cost out of proportion
+_NAMELESS = math.log(30)  # the evidence in a blank where the other rows have a name
+_NEAR_MISS = math.log(1000)  # rows that fall short by less are doubtful
+_PEERS = 100
+_TALLEST_STACK = 20
+_MOST_ROUNDS = 8
+# A failure may cost a pass over the table, so only so many go unbalanced by successes.
+_MOST_FAILURES_IN_A_KIND, _MOST_FAILURES = 20, 200
 
 
-@dataclass(frozen=True)
-class Case:
-    """What there is to go by. Rows count from 0, with blank rows and headers left out."""
+@dataclass
+class Trial:
+    """Rows count from 0, with blank rows and headers left out."""
 
     size: int
-    suspects: dict[int, Suspect]
+    labels: dict[int, Label]
     breaks: list[int]  # rows that follow a blank row or a repeated header, in order
-    used: list[Witness]
-    unused: Callable[[], list[Witness]]
+    used: list[Column]
+    unused: Callable[[], Iterator[Column]]  # each is read when it is reached
+    is_nameless: Callable[[int, Sequence[int]], bool]  # a row, given the others of its kind
 
+    def __post_init__(self) -> None:
+        self._labelled, self._data = sorted(self.labels), np.ones(self.size, bool)
+        self._doubtful, self._failures = set[int](), 0
 
-def find_summaries(case: Case) -> tuple[list[int], dict[int, float]]:
-    """The rows that are summaries, and the evidence on those that passed a trial but fell short.
-
-    Rows are taken on trial and then judged in groups. One taken wrongly spoils the sums after it,
-    so the trial is run again without it, and without the others of its kind inside the table.
-    """
-    suspects, ends = dict(sorted(case.suspects.items())), _at_the_ends(case)
-    groups: dict[object, list[int]] = defaultdict(list)
-    for row, suspect in suspects.items():
-        stacked = row in ends and suspect.statistic and suspect.repeats == 1
-        groups[ends[row] if stacked else _kind(suspect)].append(row)
-    short: dict[int, float] = {}
-    while True:
-        data = np.ones(case.size, bool)
-        found: dict[int, float] = {}
-        with np.errstate(all="ignore"):
-            # Down, then up for subtotals above their groups, then down for a total below those.
-            for step in (1, -1, 1):
-                found |= (more := _Walk(case, suspects, data, step).run())
-                if step == -1 and not more:
-                    break
-        weak = {
-            row
-            for key, rows in groups.items()
-            if not _credible(case, rows, found, stacked=isinstance(key, str))
-            for row in rows
-            if found.get(row, 0) < _needed_alone(case.suspects[row], len(rows), row in ends)
-            and (row in found or row not in ends)
-        }
-        if weak.isdisjoint(found):
-            return sorted(found), short
-        short |= {row: found[row] for row in weak.intersection(found)}
-        suspects = {row: each for row, each in suspects.items() if row not in weak}
-
-
-def _kind(suspect: Suspect) -> tuple[str, int, str]:
-    """Rows of one kind stand or fall together: all "Subtotal", or "North Total" and its like."""
-    return suspect.statistic, suspect.column, suspect.label if suspect.repeats > 1 else ""
-
-
-def _at_the_ends(case: Case) -> dict[int, str]:
-    """The suspects that have only other suspects between them and the top or the bottom."""
-    return {
-        row: end
-        for end, rows in (("top", range(case.size)), ("bottom", range(case.size - 1, -1, -1)))
-        for row in takewhile(case.suspects.__contains__, rows[:_PATIENCE])
-    }
-
-
-def _credible(case: Case, rows: list[int], found: dict[int, float], stacked: bool) -> bool:
-    held, first = [row for row in rows if row in found], case.suspects[rows[0]]
-    evidence = sum(found[row] for row in held)
-    if stacked:
-        return evidence >= _AT_AN_END
-    if len(held) <= 2 / 3 * max(len(rows), first.repeats):
-        return False
-    if first.statistic == "other":
-        return True
-    # A mean, unlike a sum, looks like any other observation.
-    return evidence >= (_INSIDE if first.statistic == "sum" else _UNAIDED)
-
-
-def _needed_alone(suspect: Suspect, alike: int, at_end: bool) -> float:
-    """The more rows of its kind are no summaries, the less a row's label says."""
-    alike = max(alike, suspect.repeats)
-    if at_end and suspect.statistic:
-        return _INSIDE + 2 * math.log(alike)
-    return _UNAIDED + math.log(alike)
-
-
-class _Walk:
-    """One pass over the suspects, down (`step` 1) or up, testing each against the rows behind it.
-
-    A place is a row counted in the direction of the walk. Rows found are cleared in `data`.
-    """
-
-    def __init__(self, case: Case, suspects: dict[int, Suspect], data: Mask, step: int) -> None:
-        self._case, self._data, self._step = case, data, step
-        self._rows = range(case.size)[::step]
-        self._suspects = {
-            self._rows[row]: suspect for row, suspect in list(suspects.items())[::step] if data[row]
-        }
-        self._breaks = case.breaks if step == 1 else [case.size - row for row in case.breaks[::-1]]
-        self._lead = sum(1 for _ in takewhile(self._suspects.__contains__, range(_PATIENCE)))
-        self._found: dict[int, float] = {}
-        # Where the current group began at each level of subtotals, the innermost first.
-        self._starts: list[int] = []
-        self._last, self._height = -1, 0  # of the latest stack of summaries
-
-    def run(self) -> dict[int, float]:
-        # A failure may cost a pass over the table, so only so many go unbalanced by successes.
-        behind: Counter[object] = Counter()
-        failures = successes = 0
-        for place, suspect in self._suspects.items():
-            if self._height and not self._only_suspects(self._last, place):
-                self._starts[: self._height] = [self._last + 1] * self._height
-                self._height = 0
-            at_end, kind = self._only_suspects(place, self._case.size), _kind(suspect)
-            if at_end or (behind[kind] < _PATIENCE and failures - successes < _MOST_FAILURES):
-                only_nearest = failures >= _MOST_FAILURES and not at_end
-                spans = islice(self._spans(place, suspect), 1 if only_nearest else None)
-                if self._try(place, suspect, spans, at_end):
-                    successes, behind[kind] = successes + 1, 0
-                else:
-                    failures, behind[kind] = failures + 1, behind[kind] + 1
-        return self._found
-
-    def _only_suspects(self, earlier: int, later: int) -> bool:
-        """Is there no more than a stack of suspects between two places?"""
-        between = range(earlier + 1, later)
-        return len(between) < _PATIENCE and all(each in self._suspects for each in between)
-
-    def _try(
-        self, place: int, suspect: Suspect, spans: Iterable[tuple[int, int]], at_end: bool
-    ) -> bool:
-        for tries, (start, stop) in enumerate(spans, 1):
-            evidence = self._weigh(place, suspect, start, stop, at_end)
-            if evidence is not None:
-                # What the formula passed over is no observation either.
-                self._take(range(stop, place), 0.0)
-                self._take([place], evidence - math.log(tries))
-                return True
-        follows = self._height > 0 and self._last == place - 1
-        if follows and suspect.statistic and (at_end or suspect.statistic == "other"):
-            self._take([place], 0.0)
-            return True
-        return False
-
-    def _take(self, places: Iterable[int], evidence: float) -> None:
-        for place in places:
-            if self._data[row := self._rows[place]]:
-                self._data[row], self._found[row] = False, evidence
-                self._last, self._height = place, min(self._height + 1, _DEEPEST_NESTING)
-
-    def _spans(self, place: int, suspect: Suspect) -> Iterator[tuple[int, int]]:
-        """The runs of rows that a summary here could cover, the nearest first."""
-        stack = place
-        while (
-            stack > place - _PATIENCE
-            and (before := self._suspects.get(stack - 1))
-            and before.statistic
-        ):
-            stack -= 1
-        starts = {*self._starts, self._break_before(stack), self._lead, 0}
-        if self._step == 1 and suspect.group_size > 1:
-            starts.add(place - suspect.group_size)
-        passes_over = any(self._data[self._rows[each]] for each in range(stack, place))
-        for stop in (place, stack) if passes_over else (place,):
-            yield from ((start, stop) for start in sorted(starts, reverse=True) if start < stop)
-
-    def _break_before(self, place: int) -> int:
-        count = bisect_right(self._breaks, place - 1)
-        return self._breaks[count - 1] if count else 0
-
-    def _weigh(
-        self, place: int, suspect: Suspect, start: int, stop: int, at_end: bool
-    ) -> float | None:
-        """The evidence for a row, or None if it is too little to take the row even on trial."""
-        if suspect.statistic == "other":
-            return None
-        row, size = self._rows[place], self._case.size
-        span = (start, stop) if self._step == 1 else (size - stop, size - start)
-        first, second = _statistics(suspect, at_end, bool(self._found))
-        evidence, hits, misses = 0.0, 0, 0
-        heard: list[tuple[Floats, float]] = []
-        picked = not suspect.statistic and (suspect.group_size or not at_end)  # from many rows
-        for used in (True, False):
-            for witness in self._case.used if used else self._case.unused():
-                if math.isnan(witness.values[row]):
-                    continue
-                weight = witness.weigh(row, *span, self._data, first)
-                by_luck = picked or weight is None  # as the total of a whole table seldom is
-                if weight is None and (weight := witness.weigh(row, *span, self._data, second)):
-                    weight = max(weight - _SECOND_CHOICE, 0)
-                if weight is None and used and not suspect.statistic:
-                    return None
-                if weight is not None and not suspect.statistic:
-                    weight -= math.log(witness.coarseness(row)) if by_luck else 0
-                    slack = _ROUNDED if by_luck else ROUNDOFF
-                    weight = _anew(weight, witness.shares(row, *span), slack, heard)
-                evidence += AGAINST if weight is None else weight
-                hits, misses = hits + (weight is not None), misses + (weight is None)
-            if evidence > 2 * _UNAIDED:
+    @np.errstate(all="ignore")
+    def run(self) -> tuple[list[int], set[int]]:
+        """The summaries, and the rows that nearly passed for such."""
+        for _ in range(_MOST_ROUNDS):
+            self._failures = 0
+            if not (sum(map(self._try, self._by_label())) or any(map(self._try, self._by_sums()))):
                 break
-        if picked:
-            evidence -= math.log(2 * (size if suspect.group_size else stop - start))
-        if not hits or (misses and evidence < _INSIDE):
-            return None
-        return evidence + _INSIDE * (not misses and self._is_marked(place, suspect))
+        # A label that we cannot check, or that is out of date, is believed in a stack of others.
+        for look in -1, 1:
+            stack = self._stack(look)
+            for row in self._labelled[::-look]:
+                if row in stack or self.labels[row].statistic == "other":
+                    self._data[row] &= not self._follows(row, look)
+        return np.flatnonzero(~self._data).tolist(), self._doubtful
 
-    def _is_marked(self, place: int, suspect: Suspect) -> bool:
+    def _odds_needed(self, suspects: Suspects) -> float:
+        """The less their label and their place say, the more their arithmetic must."""
+        rows, look, at_an_end = suspects
+        if not (label := self.labels.get(rows[0])):
+            if at_an_end:
+                return 100 if self._follows(rows[0], look) else 50_000
+            return 1e6 if len(rows) > 1 else 1e5 * self.size  # a lone one is picked from all
+        if at_an_end:
+            return 100 * label.repeats**2 if label.categorical and len(rows) == 1 else 5
+        if label.statistic != "sum":  # a mean, unlike a sum, looks like any other observation
+            return 1e6
+        return 2 if all(map(self._is_marked, rows)) else 1000
+
+    def _is_marked(self, row: int) -> bool:
         """No shop is called Subtotal, or is called Total and set off by blank rows."""
-        before, after = self._break_before(place + 1), self._break_before(place + 2)
-        apart = (before, after) == (place, place + 1) and 2 * len(self._breaks) < self._case.size
-        return suspect.statistic == "sum" and (apart or is_subtotal_label(suspect.label))
+        at = bisect_left(self.breaks, row)
+        apart = self.breaks[at : at + 2] == [row, row + 1] and 2 * len(self.breaks) < self.size
+        return apart or is_subtotal_label(self.labels[row].text)
+
+    def _follows(self, row: int, look: int) -> bool:
+        """Is a row stacked on a summary?"""
+        return 0 <= row + look < self.size and not self._data[row + look]
+
+    def _by_label(self) -> Iterator[Suspects]:
+        kinds: dict[object, list[int]] = defaultdict(list)
+        for row in self._labelled:  # all "Subtotal", or "North Total" and its like
+            label = self.labels[row]
+            kinds[label.statistic, label.column, label.repeats > 1 and label.text].append(row)
+        yield from (Suspects(rows, look) for rows in kinds.values() for look in (-1, 1))
+        for look in -1, 1:
+            stack = {row: self.labels[row].repeats for row in self._stack(look) if self._data[row]}
+            yield Suspects([row for row in stack if stack[row] == 1], look, True)
+            yield from (Suspects([row], look, True) for row in stack if stack[row] > 1)
+
+    def _by_sums(self) -> Iterator[Suspects]:
+        """The labelled rows that remain may be observations, or summaries whose turn is to come."""
+        left = np.flatnonzero(self._data)
+        for rows in (left, np.setdiff1d(left, self._labelled, True)) if self.labels else (left,):
+            for found, look, at_an_end in adding_up([each.values[rows] for each in self.used]):
+                yield Suspects(
+                    [*set(rows[found].tolist()).difference(self.labels)], look, at_an_end
+                )
+
+    def _stack(self, look: int) -> list[int]:
+        """The labelled or cleared rows at the bottom (`look` is -1) or the top, outermost first."""
+        rows = range(self.size)[::look][:_TALLEST_STACK]
+        return list(takewhile(lambda row: row in self.labels or not self._data[row], rows))
+
+    def _try(self, suspects: Suspects) -> bool:
+        """Take out the rows that reach the odds, together or alone. Were there any?"""
+        rows = sorted(filter(self._data.item, suspects.rows), reverse=suspects.look > 0)
+        if not rows or (self._failures > _MOST_FAILURES and not suspects.at_an_end):
+            return False
+        held, failed = self._hear(suspects := suspects._replace(rows=rows))
+        self._failures += failed - len(held)
+        # A pattern that repeats, such as 1, 2, 3, 1, 2, 3, is one coincidence and not many.
+        weights = {self._shape(claim): weight for claim, weight in held if weight}.values()
+        unlabelled = (claim.row for claim, _ in held[:3] if claim.row not in self.labels)
+        nameless = sum(self.is_nameless(row, rows) for row in unlabelled)
+        needed = math.log(self._odds_needed(suspects))
+        short = needed - sum(weights) - nameless * _NAMELESS
+        if short > 0 or len(weights) <= 2 * failed:
+            if not failed and short < min(_NEAR_MISS, needed / 2):
+                self._doubtful.update(claim.row for claim, _ in held)
+            # The more of its kind are no summaries, the more a row has to show by itself.
+            held = [each for each in held if each[1] >= needed + 2 * math.log(10 * len(rows))]
+        for claim, _ in held:  # what its formula passed over is no observation either
+            self._data[np.arange(claim.row, claim.span[0], suspects.look)] = False
+        return bool(held)
+
+    def _hear(self, suspects: Suspects) -> tuple[list[tuple[Claim, float]], int]:
+        """The claims that hold, each with its evidence, and how many rows have none."""
+        rows, look, at_an_end = suspects
+        ordinary = self._data.copy()
+        ordinary[[0, -1]] &= at_an_end  # where a grand total would be
+        ordinary[rows] = False
+        others, held, failed, top = ordinary.nonzero()[0], list[tuple[Claim, float]](), 0, None
+        for row in rows:
+            label, at = self.labels.get(row), others.searchsorted(row)
+            peers = others[max(at - _PEERS, 0) : at + _PEERS]
+            trusted = label is not None and not (at_an_end and len(rows) == 1 and label.categorical)
+            spans = self._spans(row, suspects, held[-1][0].row if held else None)
+            for tries, span in enumerate(spans, 1):
+                claim = Claim(row, span, peers, self._statistics(label, at_an_end), trusted)
+                if (weight := weigh(claim, self.used, self.unused())) is not None:
+                    # With no label, a row was picked from those at which its group might end.
+                    picked = 1 if label or at_an_end else len(span) + 1
+                    held.append((claim, weight - math.log(tries * picked)))
+                    top = row
+                    break
+            else:
+                if not at_an_end and (row + look == top or self._follows(row, look)):
+                    top = row  # a total that is stacked on subtotals has its turn later
+                elif (failed := failed + 1) - len(held) > _MOST_FAILURES_IN_A_KIND:
+                    break
+        return held, failed
+
+    def _statistics(self, label: Label | None, at_an_end: bool) -> tuple[str, ...]:
+        if not label:
+            return ("sum", "mean", "deviation") if at_an_end else ("sum",)
+        if label.statistic != "sum":
+            return (label.statistic,)
+        double, stale = at_an_end and not self._data.all(), at_an_end and label.repeats == 1
+        return ("sum", *["double sum"] * double, *["stale sum"] * stale, "mean")
+
+    def _spans(self, row: int, suspects: Suspects, last: int | None) -> Iterator[Integers]:
+        """The runs of observations that a summary here could cover, the likeliest first."""
+        (rows, look, at_an_end), label = suspects, self.labels.get(row)
+        near = row + look  # past the suspects that this one is stacked on
+        while abs(near - row) < _TALLEST_STACK and (
+            near in self.labels or (at_an_end and near in rows)
+        ):
+            near += look
+        # A run stops short of the summary before it, or of the far end with or without its stack.
+        far = (*self._stack(-look)[-1:], -1 if look < 0 else self.size)
+        stops = set(far if last is None or at_an_end else [last])
+        if label and not at_an_end:
+            stops.update(_next(self._labelled, near, look))
+            stops.update(each - (look < 0) for each in _next(self.breaks, near + (look < 0), look))
+            stops.update([row - label.group_size - 1] * (label.group_size > 1))
+        # Labelled rows in between may be observations, such as a shop called Max.
+        for start in (row + look, near) if row + look in self.labels else (near,):
+            yield from self._runs(start, sorted(stops)[::look], look)
+        if not at_an_end and (not label or (len(rows) == 1 and label.statistic == "sum")):
+            ends = runs_beside(row, [column.values for column in self.used])
+            yield from islice(self._runs(near, ends[::look], look), _TALLEST_STACK)
+
+    def _runs(self, start: int, stops: list[int], look: int) -> Iterator[Integers]:
+        spans = (np.arange(start, stop, look) for stop in stops)
+        return filter(len, (span[self._data[span]] for span in spans))
+
+    def _shape(self, claim: Claim) -> object:
+        if (label := self.labels.get(claim.row)) and label.repeats == 1:
+            return claim.row
+        shares = [each.values[claim.span[:_PEERS]] / each.values[claim.row] for each in self.used]
+        return np.round(shares, 2).tobytes()
 
 
-def _anew(weight: float, shares: Floats, slack: float, heard: list[tuple[Floats, float]]) -> float:
-    """What a column adds. Those in proportion, as units and their cost, count as their weakest."""
-    alike = [each for other, each in heard if np.allclose(shares, other, slack, 0, equal_nan=True)]
-    heard.append((shares, weight))
-    return min(weight - min(alike), 0) if alike else weight
-
-
-def _statistics(
-    suspect: Suspect, at_end: bool, subtotals: bool
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """What the row's cells should hold, and what else they may."""
-    if not suspect.statistic:
-        return ("sum",), ("mean", "deviation") if at_end else ()
-    if suspect.statistic != "sum":
-        return (suspect.statistic,), ()
-    return ("sum", *["double sum"] * (at_end and subtotals), *["stale sum"] * at_end), ("mean",)
+def _next(rows: list[int], row: int, look: int) -> list[int]:
+    """The nearest of some sorted rows that lies beyond a row, if any does."""
+    at = bisect_left(rows, row) - 1 if look < 0 else bisect_right(rows, row)
+    return rows[at : at + 1] if at >= 0 else []

@@ -1,4 +1,5 @@
 import statistics
+from itertools import accumulate
 
 import numpy as np
 import pytest
@@ -266,3 +267,128 @@ def test_a_last_multiple_of_one_price_is_no_average():
 def test_the_largest_of_a_sorted_column_is_no_subtotal():
     y = [*[1] * 120, *[2] * 50, *range(3, 12), 40, 75, 130, 410, 655]
     assert sheet({"y": y}).read(["y"]).excluded == ()
+
+
+def read_numbers(*columns, names=None):
+    numbers = {f"x{i}": np.asarray(each, float).tolist() for i, each in enumerate(columns)}
+    return sheet(({"shop": names} if names else {}) | numbers).read(list(numbers))
+
+
+def fibonacci(a, b, size=14):
+    terms = [a, b]
+    while len(terms) < size:
+        terms.append(round(terms[-1] + terms[-2], 2))
+    return terms
+
+
+PRICES = [14.75, 171.29, 44.7, 8.43, 32.27, 65.26, 23.8, 6.12]
+ORDINARY = {
+    "doubling": [2**i for i in range(16)],
+    "each the sum of all before": [123.45, *(123.45 * 2**i for i in range(9))],
+    "halving, rounded": [round(3953 / 2**i, 1) for i in range(12)],
+    "Fibonacci": fibonacci(1, 1, 25),
+    "Fibonacci in cents": fibonacci(41.07, 45.93),
+    "cumulative": list(accumulate([1, 1, 1, 3, 6, 2, 9, 4])),
+    "doses in turn": [10, 20, 30] * 40,
+    "packs of one, two and three": [count * each for each in PRICES for count in (1, 2, 3)],
+    "each entered twice": [each for each in PRICES for _ in range(2)],
+    "a payment reversed": [171.29, -171.29, 171.29, *PRICES[2:]],
+    "zeros": [0, 0, 44.7, 44.7, 0, 0, 0, 8.43, 0, 8.43],
+    "sorted counts": [1, 1, 1, 2, 2, 2, 2, 3, 4, 6, 7, 12, 43],
+    "multiples of a price": [3.95975 * each for each in (2, 2, 2, 6, 8, 6, 11, 2, 4, 4, 1)],
+}
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+@pytest.mark.parametrize("order", [1, -1])
+def test_ordinary_numbers_that_add_up_stay_in(name, order):
+    values = np.array(ORDINARY[name][::order])
+    assert read_numbers(values).excluded == ()
+    assert read_numbers(values, (values * 1.175).round(2), values * 40).excluded == ()
+
+
+def test_a_column_that_adds_two_others_is_no_third_coincidence():
+    a, b = np.array([[3, 4, 2, 9, 5, 1, 6, 2], [1, 5, 2, 8, 3, 3, 4, 7]])
+    assert read_numbers(a, b, a + b, a - b, 2 * a + b).excluded == ()
+
+
+def test_the_centre_point_of_a_design_is_no_average():
+    coded = np.array([[(run >> bit) & 1 for run in range(8)] + [0.5] for bit in range(3)])
+    factors = [[150], [0.1], [12]] + coded * [[50], [0.1], [7]]
+    assert read_numbers(*factors, [57, 58, 59, 61, 56, 57, 55, 69, 59]).excluded == ()
+
+
+def test_a_brand_called_total_in_sorted_rows_is_no_subtotal():
+    random = np.random.default_rng(0)
+    for size in random.integers(20, 60, 40):
+        values = np.sort(np.ceil(random.lognormal(1, 1, size)))
+        names = random.choice(["Total", "Shell", "BP"], size).tolist()
+        assert read_numbers(values, names=names).excluded == ()
+
+
+def test_one_short_column_that_ends_in_its_sum_is_noted():
+    values = [1, 5, 4, 2, 8, 6, 1, 1, 8, 36]
+    records = read_numbers(values)
+    assert records.excluded == ()
+    assert records.notes[0].startswith("The row of A11 may sum up")
+    assert len(read_numbers(values, names=[*"abcdefghi", "Total"]).excluded) == 1
+    assert len(read_numbers([*PRICES, sum(PRICES)]).excluded) == 1
+
+
+def test_a_subtotal_that_does_not_add_up_is_noted():
+    records = from_rows("shop x y", [*BASE[:3], ("Subtotal", 8, 19), *BASE[3:]]).read(["y", "x"])
+    assert records.excluded == ()
+    assert '"Subtotal" (A5)' in records.notes[0]
+
+
+def test_a_subtotal_of_a_group_that_starts_anywhere():
+    assert left_out([*BASE[:5], ("Subtotal", 12, 25), BASE[5]]) == [5]
+
+
+def test_a_coincidence_inside_a_group_is_not_its_subtotal():
+    groups = [[(2.5, 31), (2.5, 31), (5, 62), (7.25, 48)], *GROUPS.values()]
+    rows = [row for pairs in groups for row in (*pairs, summary(None, sum, pairs)[1:])]
+    assert left_out(rows, "x y") == [4, 8, 11, 13, 18]
+
+
+@pytest.mark.parametrize("pattern", [[0, 1, 1], [1, 2, 3]])
+def test_a_long_column_of_one_pattern(pattern):
+    assert read_numbers(pattern * 30_000).excluded == ()
+
+
+def awkward_tables(random):
+    size = random.integers(8, 16)
+    units, money = np.ceil(random.lognormal(1, 1, size)), random.lognormal(3, 1, size).round(2)
+    yield [units]
+    yield [money]
+    yield [units.cumsum(), units]
+    yield [(units * 3.95975).round(2), units]
+    yield [money * (random.random(size) < 0.4)]
+    yield [random.choice(money[:3], size)]
+    yield [random.poisson(random.gamma(0.7, 3, size))]
+    yield random.integers(-9, 10, (1, size))
+    yield random.integers(1, 6, (random.integers(1, 3), size))
+
+
+def test_small_awkward_tables_keep_every_row():
+    random = np.random.default_rng(5)
+    for _ in range(200):
+        for columns in awkward_tables(random):
+            assert read_numbers(*columns).excluded == ()
+
+
+def test_small_awkward_tables_lose_their_labelled_totals():
+    random = np.random.default_rng(6)
+    for _ in range(15):
+        for columns in awkward_tables(random):
+            parts = np.split(np.transpose(columns), [3, 6])
+            rows = [row for part in parts for row in (*part, part.sum(axis=0))]
+            names = [name for part in parts for name in (*"abcdefghi"[: len(part)], "Subtotal")]
+            rows, names = [*rows, np.sum(columns, axis=1)], [*names, "Total"]
+            excluded = read_numbers(*np.transpose(rows), names=names).excluded
+            assert [each.row - 2 for each in excluded] == [3, 7, len(rows) - 2, len(rows) - 1]
+
+
+def test_a_labelled_row_with_no_numbers_to_check():
+    assert left_out([("Total", 1, 3)]) == []
+    assert sheet({"shop": ["a", "Total", "b", "c"]}).read(["shop"]).excluded == ()
