@@ -1,7 +1,7 @@
 """Some columns of a table: the subject of an analysis that needs no model."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, cast
@@ -32,8 +32,8 @@ class Columns:
     width: int | None = None  # any columns past these are there only to show the rows of totals
 
     @staticmethod
-    def of(data: Any, columns: str | Iterable[Any] | None = None, **rules: Any) -> "Columns":
-        return as_columns(data, columns, rules)
+    def of(data: Any, columns: Any = None, labels: bool | None = None, **rules: Any) -> "Columns":
+        return as_columns(data, columns, rules, labels)
 
 
 def as_columns(

@@ -8,7 +8,7 @@ import scipy
 
 from sheetfit.core.account import Account, count
 from sheetfit.core.arrays import Floats
-from sheetfit.core.columns import Columns, as_columns, complete_numbers
+from sheetfit.core.columns import Columns, complete_numbers
 from sheetfit.core.design.coding import distinct
 from sheetfit.core.distributions import t_two_tailed
 from sheetfit.core.errors import SheetfitError
@@ -100,14 +100,14 @@ def correlation(
     `columns` defaults to every numeric one. Only rows complete in all of them are used. The other
     keywords say how to read cells, as in `fit`.
     """
-    return pearson(Sample.of(as_columns(data, columns, rules)), confidence)
+    return pearson(Sample.of(Columns.of(data, columns, **rules)), confidence)
 
 
 def partial_correlation(
     data: Any, columns: Iterable[Any] | None = None, *, confidence: float = 0.95, **rules: Any
 ) -> Correlations:
     """As `correlation`, but each pair is correlated with all the other columns held constant."""
-    return partial(Sample.of(as_columns(data, columns, rules)), confidence)
+    return partial(Sample.of(Columns.of(data, columns, **rules)), confidence)
 
 
 def pearson(sample: Sample, confidence: float) -> Correlations:

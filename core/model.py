@@ -1,6 +1,5 @@
 """The model that users hold. Its methods are doors to the analyses."""
 
-from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -19,14 +18,10 @@ from sheetfit.core import (
     selection,
     shrinkage,
 )
-from sheetfit.core.design.typed_rows import typed_rows
-from sheetfit.core.errors import UsageError
+from sheetfit.core.design.typed_rows import rows_asked
 from sheetfit.core.fit import Fit
-from sheetfit.core.options import Option
 from sheetfit.core.results import Result, ResultTable, display
 from sheetfit.core.table import Remark
-
-_AT = Option("at", "a predictor's value in one new row", many=True)
 
 
 class Results(dict[str, Result]):
@@ -66,11 +61,7 @@ class Model(Fit):
         `at` gives the rows by their values: {"Hours": 7}, or texts such as "Hours=7". `weights` are
         the new rows' own, where no column of theirs gives them.
         """
-        if at is not None and new_rows is not None:
-            raise UsageError("Give either new_rows or at, not both.")
-        if at is not None:
-            new_rows = at if isinstance(at, Mapping) else typed_rows(_AT.checked(at), self.design)
-        return prediction.predict(self, new_rows, weights=weights)
+        return prediction.predict(self, rows_asked(self.design, new_rows, at), weights=weights)
 
     def diagnose(self, all_rows: bool = False) -> Results:
         """The tables of the Diagnostics sheet by name; `all_rows` adds each row's influence."""

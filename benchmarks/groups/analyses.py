@@ -17,7 +17,6 @@ import sheetfit as sf
 from benchmarks import peers
 from benchmarks.data import ILL, INPUTS, LARGE, LEVELS, SMALL, WIDE, Input, estimates, inference
 from benchmarks.tables import FLOOR, Work
-from sheetfit.core.catalogue.diagnostics import diagnose
 from sheetfit.core.diagnostics.residuals import Residuals
 from sheetfit.core.influence import Influence
 
@@ -97,7 +96,7 @@ MODELS = [
     ),
     Work(
         "every diagnostic",
-        lambda d: diagnose(d.fit()),
+        lambda d: d.fit().diagnose(),
         {"statsmodels, SciPy": peers.diagnostics},
     ),
     Work(

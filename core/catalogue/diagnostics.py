@@ -1,7 +1,6 @@
 """The entry for the diagnostics."""
 
-from sheetfit.core.catalogue.entries import Analysis, Tables
-from sheetfit.core.diagnostics import Findings
+from sheetfit.core.catalogue.entries import Analysis
 from sheetfit.core.model import Model
 from sheetfit.core.options import Option
 
@@ -18,19 +17,13 @@ PLOT = Option(
     many=True,
     placeholder="PICTURE",
 )
-
-
-def diagnose(model: Model, *, all_rows: bool = False) -> Tables:
-    return Findings(model).with_evidence(all_rows)
-
-
 ENTRIES = (
     Analysis(
         "diagnose",
         "Diagnostics",
         "Say in plain words how far a model can be trusted, with the tests and the unusual rows.",
         "model",
-        diagnose,
+        Model.diagnose,
         options=(ALL_ROWS,),
         layout_options=(PLOT,),
     ),

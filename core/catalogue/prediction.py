@@ -1,9 +1,9 @@
 """The entry for predictions."""
 
 from sheetfit.core.catalogue.entries import Analysis, Tables
-from sheetfit.core.design.typed_rows import typed_rows
+from sheetfit.core.design.typed_rows import AT, rows_asked
 from sheetfit.core.equation import as_text
-from sheetfit.core.errors import UsageError, option
+from sheetfit.core.errors import option
 from sheetfit.core.model import Model
 from sheetfit.core.options import Option
 from sheetfit.core.prediction import once_a_fit, predict
@@ -16,20 +16,13 @@ NEW_ROWS = (
         "the rows to predict: a file, sheet, range, table or name (default: where y is blank)",
         placeholder="PLACE",
     ),
-    Option("at", "a predictor's value in one new row", many=True, placeholder="COLUMN=VALUE"),
+    AT,
 )
 _equation = once_a_fit(as_text)
 
 
-def rows_asked(model: Model, new_rows: Table | None, at: tuple[str, ...]) -> Table | None:
-    """What the options of NEW_ROWS give. By now the place that the first names has been read."""
-    if at and new_rows is not None:
-        raise UsageError(f"Give either {option('new_rows', 'PLACE')} or {option('at', at[0])}.")
-    return typed_rows(at, model.design) if at else new_rows
-
-
 def _predict(model: Model, *, new_rows: Table | None, at: tuple[str, ...]) -> Tables:
-    predictions = predict(model, rows_asked(model, new_rows, at), show_inputs=True)
+    predictions = predict(model, rows_asked(model.design, new_rows, at), show_inputs=True)
     notes = []
     if new_rows is None and not len(predictions):
         notes.append(

@@ -3,7 +3,8 @@
 from typing import Any
 
 from sheetfit.core.catalogue.entries import Analysis, Tables
-from sheetfit.core.catalogue.prediction import NEW_ROWS, rows_asked
+from sheetfit.core.catalogue.prediction import NEW_ROWS
+from sheetfit.core.design.typed_rows import rows_asked
 from sheetfit.core.model import Model
 from sheetfit.core.options import Option
 from sheetfit.core.resampling import bootstrap, permutation_test, plan, sampling
@@ -39,7 +40,7 @@ _PLOT_TERM = Option(
 def _bootstrap(
     model: Model, *, new_rows: Table | None, at: tuple[str, ...], **options: Any
 ) -> Tables:
-    asked = rows_asked(model, new_rows, at)
+    asked = rows_asked(model.design, new_rows, at)
     found, blank = bootstrap(model, **options), model.design.blank_y
     if asked is None and not (blank and len(blank.rows) <= MOST_PREDICTED):
         return {"coefficients": found}

@@ -5,9 +5,10 @@ from functools import partial
 from typing import Any
 
 from sheetfit.core.catalogue.entries import Analysis, Tables
-from sheetfit.core.catalogue.prediction import NEW_ROWS, rows_asked
+from sheetfit.core.catalogue.prediction import NEW_ROWS
 from sheetfit.core.catalogue.selection import FOLDING
 from sheetfit.core.columns import Columns
+from sheetfit.core.design.typed_rows import rows_asked
 from sheetfit.core.model import Model
 from sheetfit.core.options import Option
 from sheetfit.core.shrinkage import elastic_net, lasso, pca, pcr, ridge
@@ -25,7 +26,7 @@ def _shrink(
     at: tuple[str, ...],
     **own: Any,
 ) -> Tables:
-    asked, found = rows_asked(model, new_rows, at), method(model, **own)
+    asked, found = rows_asked(model.design, new_rows, at), method(model, **own)
     tables: Tables = {"coefficients": found, "statistics": found.statistics, "path": found.path}
     predictions = found.predict(asked)
     return {**tables, "predictions": predictions} if len(predictions) else tables

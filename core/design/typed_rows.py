@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from sheetfit.core.design.build import Design
 from sheetfit.core.design.encoding import Encoding
@@ -10,6 +11,7 @@ from sheetfit.core.design.new_table import headers_needed
 from sheetfit.core.errors import UsageError, option
 from sheetfit.core.formula.expressions import Column
 from sheetfit.core.names import find_name, listing, name_key
+from sheetfit.core.options import Option
 from sheetfit.core.table import RawColumn, Table
 from sheetfit.core.table.numerals import read_numeral
 from sheetfit.core.table.places import spelt
@@ -17,9 +19,20 @@ from sheetfit.core.table.places import spelt
 # A cell's 5% is 0.05 and its 5k is 5, but data may hold them as 5 and 5000.
 _SCALES = {"%": 100, "‰": 1e3, "k": 1e3, "K": 1e3, "M": 1e6, "million": 1e6}
 _SCALES |= {"bn": 1e9, "billion": 1e9}
+AT = Option("at", "a predictor's value in one new row", many=True, placeholder="COLUMN=VALUE")
 
 
-def typed_rows(settings: Sequence[str], design: Design) -> Table:
+def rows_asked(design: Design, new_rows: Any, at: Any) -> Any:
+    """Whichever of the two options was given, as rows to predict; None if neither was."""
+    if at is None or (isinstance(at, tuple) and not at):
+        return new_rows
+    if new_rows is not None:
+        both = option("new_rows", "PLACE"), option("at", "COLUMN=VALUE")
+        raise UsageError("Give either {} or {}, not both.".format(*both))
+    return at if isinstance(at, Mapping) else _typed_rows(AT.checked(at), design)
+
+
+def _typed_rows(settings: Sequence[str], design: Design) -> Table:
     """A row for each time that a column is named. A single value stands for every row."""
     headers = headers_needed(design)
     known = list(dict.fromkeys([*headers, *design.encoding.weight_headers]))

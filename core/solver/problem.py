@@ -18,7 +18,7 @@ _SHORT = 512  # rows
 
 def cached_rows(width: int) -> int:
     """So many that a block, and what is made of it, stay in the processor's cache."""
-    return max(_BLOCK_CELLS // 2 // width, 256)
+    return max(_BLOCK_CELLS // 2 // width, _SHORT)
 
 
 class NotFiniteError(SheetfitError):

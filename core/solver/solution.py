@@ -14,7 +14,7 @@ from sheetfit.core.solver.pairs import Pairs, pairs
 from sheetfit.core.solver.problem import BLUR, Problem, Products, cached_rows
 from sheetfit.core.solver.sliced import Combiner
 
-_BAND = 24  # combinations that are formed together, sparing the zeros of a triangle
+_BAND = 32  # combinations that are formed together, sparing the zeros of a triangle
 _LAST_DIGITS = 24  # of steps in which nothing cancels, just before rounding
 _Y = slice(-1, None)
 

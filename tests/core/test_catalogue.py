@@ -117,3 +117,12 @@ def test_diagnose_gives_the_tables_of_its_command(command, all_rows):
     assert tables["vif"]["vif"] == pytest.approx(outcome["vif"]["vif"])
     for shown in repr(tables), tables._repr_html_():
         assert tables["press"].title in shown
+
+
+@pytest.mark.parametrize(
+    "function", [sf.correlation, sf.partial_correlation, sf.pca, sf.covariance]
+)
+def test_labels_make_a_first_row_of_numbers_the_headers(function):
+    rows = [[2023, 2024], [1, 2], [2, 1], [3, 5], [4, 4]]
+    assert function(rows, labels=True).account.used == 4
+    assert function(rows).account.used == 5

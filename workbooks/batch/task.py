@@ -14,7 +14,7 @@ from sheetfit.workbooks.batch.job import Request
 from sheetfit.workbooks.freshness.stamping import stamped
 from sheetfit.workbooks.layout import Sheet
 from sheetfit.workbooks.reading import Book, open_book
-from sheetfit.workbooks.reports.groups import prefixed
+from sheetfit.workbooks.reports.sheet_names import prefixed
 
 
 class Plan(NamedTuple):

@@ -25,6 +25,7 @@ from sheetfit.workbooks.reports import (
     regression,
     resampling,
     selection,
+    sheet_names,
     shrinkage,
     tables,
     toolpak,
@@ -62,7 +63,7 @@ def lay_out(outcome: Outcome) -> list[Sheet]:
     if isinstance(outcome, Comparison):
         sheets = groups.comparison(outcome)
         for label, part in outcome.groups.items():
-            sheets += groups.of_group(label, lay_out(replace(part, homes=outcome.homes)))
+            sheets += sheet_names.of_group(label, lay_out(replace(part, homes=outcome.homes)))
         return sheets
     sheets = _LAYOUTS.get(outcome.analysis.name, tables.lay_out)(outcome)
     if "findings" in outcome.tables:

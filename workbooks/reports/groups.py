@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from zlib import crc32
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from sheetfit.workbooks.analysing.outcome import Outcome
 from sheetfit.workbooks.layout import Axis, Sheet
 from sheetfit.workbooks.pictures.plots import Plot, Points
 from sheetfit.workbooks.reports.tables import lay_out
-from sheetfit.workbooks.text import SHEET_NAME_LENGTH
 
 _MOST_CHARTS = 12
 _PALE = "#A9B4C2"
@@ -26,26 +24,6 @@ def comparison(outcome: Outcome) -> list[Sheet]:
     sheets = lay_out(outcome, coefficient_plots(outcome.tables, labels))
     number_axes(sheets[0], len(labels))
     return sheets
-
-
-def of_group(label: str, sheets: list[Sheet]) -> list[Sheet]:
-    """Their roles tell apart groups whose names were cut alike."""
-    mark = crc32(label.encode(errors="replace"))
-    return prefixed(label, [replace(each, role=f"{mark:x} {each.name}") for each in sheets])
-
-
-def prefixed(label: str, sheets: list[Sheet]) -> list[Sheet]:
-    room = (max(SHEET_NAME_LENGTH - 1 - len(e.name), SHEET_NAME_LENGTH // 2) for e in sheets)
-    return [
-        replace(each, name=f"{_cut(label, length)} {each.name}")
-        for each, length in zip(sheets, room, strict=True)
-    ]
-
-
-def _cut(label: str, length: int) -> str:
-    """In the middle, since labels often differ only at their ends."""
-    head = length // 2
-    return label if len(label) <= length else f"{label[:head]}…{label[head + 1 - length :]}"
 
 
 def entry_label(fit: Mapping[str, object]) -> str:

@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sheetfit.core.catalogue import ANALYSES
-from sheetfit.core.catalogue.diagnostics import diagnose
 from sheetfit.core.errors import SheetfitError, in_cell
 from sheetfit.core.fitting import fit
 from sheetfit.core.options import FITTING
@@ -208,7 +207,7 @@ def test_the_entry_gives_its_tables_in_order():
 def test_the_verdicts_do_not_depend_on_the_units(scale):
     y, x = sample(50)
     y[7] += 20
-    plain, other = diagnose(fit(y, x)), diagnose(fit(y * scale, (x + 1e5) / scale**0.5))
+    plain, other = fit(y, x).diagnose(), fit(y * scale, (x + 1e5) / scale**0.5).diagnose()
     assert other["findings"]["level"].tolist() == plain["findings"]["level"].tolist()
     assert other["tests"]["p"] == pytest.approx(plain["tests"]["p"], rel=1e-6)
 
@@ -236,7 +235,7 @@ def test_no_fit_is_too_odd_to_diagnose(rows, left, right, options):
         model = fit(f"{left} ~ {right}", pd.DataFrame(rows, columns=list("yxzgh")), **options)
     except SheetfitError:
         return
-    tables = diagnose(model, all_rows=True)
+    tables = model.diagnose(all_rows=True)
     assert len(tables["interpretation"]) == len(model.terms)
     assert "nan" not in " ".join(
         [*tables["findings"]["finding"], *tables["interpretation"]["sentence"]]

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from sheetfit.core.catalogue.diagnostics import diagnose
 from sheetfit.core.fitting import fit
 from tests.core.diagnostics.test_battery import reference_models, sample
 
@@ -34,7 +33,7 @@ def test_the_closed_forms_equal_leaving_each_row_out(weighted):
     y, x = sample(25)
     y[3] += 9
     w = np.linspace(0.5, 4, 25) ** weighted
-    tables = diagnose(fit(y, x, weights=w if weighted else None), all_rows=True)
+    tables = fit(y, x, weights=w if weighted else None).diagnose(all_rows=True)
     design = sm.add_constant(x)
     theirs = sm.OLS(y * w**0.5, design * w[:, None] ** 0.5).fit()
     influence = theirs.get_influence()
@@ -52,7 +51,7 @@ def test_unusual_rows_come_worst_first_with_their_reasons():
     y[700] += 30
     y[0] = np.nan
     model = fit(y, x)
-    table, every = model.unusual_rows(), diagnose(model, all_rows=True)["observations"]
+    table, every = model.unusual_rows(), model.diagnose(all_rows=True)["observations"]
     assert (table["row"][0], table["observed"][0]) == (701, y[700])
     assert table["why"][0].startswith("outlier")
     cooks = sm.OLS(y[1:], sm.add_constant(x[1:])).fit().get_influence().cooks_distance[0]
@@ -62,7 +61,7 @@ def test_unusual_rows_come_worst_first_with_their_reasons():
 
 
 def test_a_lone_row_is_listed_and_has_no_press():
-    tables = diagnose(fit("y ~ g", {"y": [1, 2, 4, 3, 9], "g": list("aaaab")}))
+    tables = fit("y ~ g", {"y": [1, 2, 4, 3, 9], "g": list("aaaab")}).diagnose()
     assert "fitted exactly" in tables["unusual_rows"]["why"][0]
     assert np.isnan(tables["press"]["press"])
     assert "cannot predict row 5" in tables["press"].notes[-1]
@@ -98,7 +97,7 @@ def test_a_clear_slope_holds():
 
 
 def test_influence_does_not_apply_to_correlated_errors():
-    tables = diagnose(fit(*sample(40), ar1=True), all_rows=True)
+    tables = fit(*sample(40), ar1=True).diagnose(all_rows=True)
     assert np.isnan(tables["observations"]["cooks_distance"]).all()
     assert not len(tables["unusual_rows"])
     for name in "observations", "dfbetas", "unusual_rows", "press", "sensitivity":
