@@ -29,7 +29,7 @@ class Components(ResultTable):
         names, values, account = complete_numbers(columns)
         self._table, self._names, self._excluded = columns.table, names, account.excluded
         n = account.used
-        scaler, scaled = Scaler.learn(np.column_stack(values), np.ones(n), constant=True)
+        scaler, scaled = Scaler.learn(np.array(values).T, np.ones(n), constant=True)
         varies = scaler.spreads < np.inf
         if not varies.any():
             raise SheetfitError("No column varies over the rows used; choose others, or add rows.")
