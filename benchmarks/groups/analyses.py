@@ -91,7 +91,10 @@ MODELS = [
     Work(
         "fit with a fifth of the rows incomplete",
         lambda d: estimates(sf.fit(d.formula, with_blanks(d))),
-        {"pandas, statsmodels": lambda d: inference(peers.complete_rows(with_blanks(d)))},
+        {
+            "statsmodels' formulas": lambda d: inference(smf.ols(d.formula, with_blanks(d)).fit()),
+            "its arrays": lambda d: inference(peers.complete_rows(with_blanks(d))),
+        },
         NUMERIC,
     ),
     Work(

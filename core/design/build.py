@@ -30,6 +30,7 @@ from sheetfit.core.formula.expressions import Column, Expression, columns_in, la
 from sheetfit.core.names import find_name
 from sheetfit.core.solver.problem import Products
 from sheetfit.core.table import Numbers, ReadingRules, Remark, Table
+from sheetfit.core.table.columns import reasons
 
 _CODINGS = get_args(Coding)
 
@@ -167,11 +168,11 @@ def _blank_y(encoding: Encoding, values: Values) -> NewRows | None:
     ready = np.ones(len(values), bool)
     for expression in encoding.needed:
         ready &= ~values.missing(expression)
-    blank = set[int]()
+    blank = np.zeros(len(values), bool)
     for column in map(values.records.columns.__getitem__, columns_in(encoding.response)):
-        rows = np.flatnonzero(ready & column.missing).tolist()
-        blank.update(row for row in rows if column.why_missing(row) == "blank")
-    return encoding.gather(values, np.array(sorted(blank))) if blank else None
+        rows = np.flatnonzero(ready & column.missing)
+        blank[rows] |= np.array(reasons(column, rows), object) == "blank"
+    return encoding.gather(values, np.flatnonzero(blank)) if blank.any() else None
 
 
 def _check_coding(coding: str) -> None:

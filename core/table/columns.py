@@ -68,6 +68,17 @@ class Labels:
         return self.codes < 0
 
 
+def only_blank(_: int) -> str:
+    """Why a value is missing, in a column that has nothing but numbers and blanks."""
+    return "blank"
+
+
+def reasons(column: Numbers | Labels, rows: Integers) -> list[str]:
+    if column.why_missing is only_blank:
+        return ["blank"] * len(rows)
+    return list(map(column.why_missing, rows.tolist()))
+
+
 Wanted: TypeAlias = type[Numbers | Labels] | None  # None leaves it to the cells
 
 
@@ -94,10 +105,9 @@ class Records:
         """Why a column has no value in each of some rows."""
         column, indices = self.columns[name], lacking.nonzero()[0]
         # The reasons are taken now, so that a result does not keep the column's cells alive.
-        reasons = list(map(column.why_missing, indices.tolist()))
-        rows, cell = self.rows[indices], column.cell
+        rows, cell, why = self.rows[indices], column.cell, reasons(column, indices)
         return Remarks(
-            len(rows), lambda: map(Remark, rows.tolist(), map(cell, indices.tolist()), reasons)
+            len(rows), lambda: map(Remark, rows.tolist(), map(cell, indices.tolist()), why)
         )
 
     def complete(self) -> tuple[Mask, Sequence[Remark]]:

@@ -12,7 +12,16 @@ from sheetfit.core.errors import SheetfitError, option
 from sheetfit.core.names import name_key
 from sheetfit.core.table.as_labels import as_labels
 from sheetfit.core.table.as_numbers import as_numbers, is_numeric
-from sheetfit.core.table.columns import Labels, Numbers, RawColumn, Reading, Records, Remark, Wanted
+from sheetfit.core.table.columns import (
+    Labels,
+    Numbers,
+    RawColumn,
+    Reading,
+    Records,
+    Remark,
+    Wanted,
+    only_blank,
+)
 from sheetfit.core.table.meanings import Kind, Meanings
 from sheetfit.core.table.numerals import read_number
 from sheetfit.core.table.places import spelt
@@ -32,8 +41,7 @@ class Observations(NamedTuple):
         source, meanings = self.source, self.meanings[number]
         places = source.places(number, self.positions)
         if meanings.split.plain and not (wanted is Labels or meanings.split.dated):
-            values = meanings.row_values
-            return Reading(Numbers(places.name, values, places.cell, meanings.why_missing))
+            return Reading(Numbers(places.name, meanings.row_values, places.cell, only_blank))
         if Kind.UNCALCULATED in meanings.present:
             raise SheetfitError(
                 f"{places.subject(meanings.first(Kind.UNCALCULATED))} holds a formula that was "
