@@ -83,14 +83,22 @@ def staging(path: Path) -> Iterator[Path]:
 def publish(
     staged: Path, path: Path, made_from: str, replaced: str | None, details: Any, *, in_place: bool
 ) -> None:
-    """Move a staged file to `path`, whose digest must still be `replaced`."""
+    """Move a staged file to `path`, whose digest must still be `replaced`.
+
+    A symbolic link there is replaced, not followed: nobody named the file that it leads to.
+    """
     if replaced:
         files.check_replaceable(path)
     record = Record(made_from, file_digest(staged) or "", replaced, in_place, details)
     write_record(path, record, staged.stat())
     if file_digest(path) != replaced:
         raise SheetfitError(f'"{path}" changed during the run, so it was left alone; try again.')
-    files.publish(staged, path, overwrite=bool(replaced))
+    if replaced:
+        files.move_over(staged, path)
+    elif path.is_symlink():  # to nothing
+        staged.replace(path)
+    else:
+        files.move_to_free(staged, [path])
 
 
 def write_record(path: Path, record: Record, like: os.stat_result) -> None:

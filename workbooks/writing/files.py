@@ -79,10 +79,15 @@ def finish(draft: IO[bytes]) -> Path:
 
 
 def publish(draft: Path, path: Path, *, overwrite: bool) -> Path:
-    """A file that is replaced passes on its owner and permissions."""
     if not (overwrite and path.exists()):
         return move_to_free(draft, [path])
     check_replaceable(path)
+    move_over(draft, path.resolve())
+    return path
+
+
+def move_over(draft: Path, path: Path) -> None:
+    """Take the place of a file or of a link, with the file's owner and permissions."""
     if hasattr(os, "chown"):
         old = path.stat()
         for owner in ((-1, old.st_gid), (old.st_uid, -1)):
@@ -91,8 +96,7 @@ def publish(draft: Path, path: Path, *, overwrite: bool) -> Path:
     with suppress(OSError):  # Some drives keep no permissions.
         shutil.copystat(path, draft)
         os.utime(draft)
-    draft.replace(path.resolve())
-    return path
+    draft.replace(path)
 
 
 def move_to_free(draft: Path, names: Iterable[Path]) -> Path:

@@ -116,6 +116,24 @@ def test_a_users_file_or_edit_is_replaced_only_by_force(two):
     assert cell("out/a.xlsx", "Data", "B2") == 12
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
+@pytest.mark.parametrize("force", [False, True])
+def test_an_output_that_is_a_link_leads_to_no_other_file(two, force):
+    run()
+    Path("out/a.xlsx").rename("last week.xlsx")
+    links = {"a.xlsx": "last week.xlsx", "b.xlsx": "gone.xlsx", SUMMARY[1]: "in/b.xlsx"}
+    for name, target in links.items():
+        Path("out", name).unlink(missing_ok=True)
+        Path("out", name).symlink_to(f"../{target}")
+    store("in/a.xlsx", 5)
+    before = {name: Path(name).read_bytes() for name in ("last week.xlsx", "in/b.xlsx")}
+    assert not run(force=force).failed
+    assert {name: Path(name).read_bytes() for name in before} == before
+    assert not Path("gone.xlsx").exists()
+    assert cell("out/a.xlsx", "Regression", "B18") == pytest.approx(5)
+    assert cell("out/b.xlsx", "Regression", "B18") == pytest.approx(2)
+
+
 def test_a_failure_says_that_an_old_report_stands(two):
     run()
     Path("in/a.xlsx").write_bytes(b"")
