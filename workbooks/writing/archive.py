@@ -3,9 +3,11 @@
 import struct
 import zlib
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -42,19 +44,18 @@ def pack(name: str, content: Iterable[bytes], end: bytes = _LAST_BLOCK) -> Compr
     return Compressed(info, stream)
 
 
-def _deflating(pieces: Iterator[bytes]) -> Iterator[bytes]:
-    """From the first long piece on, threads compress some while the next is made."""
-    for piece in pieces:
-        if len(piece) < _WORTH_A_THREAD:
-            yield _deflated(piece)
-            continue
-        with ThreadPoolExecutor(_THREADS) as threads:
-            running = deque([threads.submit(_deflated, piece)])
-            for later in pieces:
-                running.append(threads.submit(_deflated, later))
-                if len(running) > _THREADS:
-                    yield running.popleft().result()
-            yield from (each.result() for each in running)
+def _deflating(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Threads compress the long pieces while the next is made."""
+    waiting = deque[Callable[[], bytes]]()
+    with ThreadPoolExecutor(_THREADS) as threads:
+        for piece in pieces:
+            waiting.append(partial(_deflated, piece))
+            if len(piece) >= _WORTH_A_THREAD:
+                with suppress(RuntimeError):  # The pool takes no work once the main thread ends.
+                    waiting[-1] = threads.submit(_deflated, piece).result
+            if len(waiting) > _THREADS:
+                yield waiting.popleft()()
+        yield from (result() for result in waiting)
 
 
 def _deflated(piece: bytes) -> bytes:
