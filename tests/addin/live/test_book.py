@@ -36,6 +36,15 @@ def test_dates_follow_the_1904_calendar(monkeypatch, tmp_path):
     assert excel.book().grid("Data").cell(1, 1) == dt.date(1905, 1, 1)
 
 
+def test_the_day_that_only_excel_has_keeps_its_number(monkeypatch, tmp_path):
+    excel = Excel(monkeypatch, workbook(tmp_path / "Days.xlsx", [[59], [60], [60.5], [61]]))
+    excel.do('Range("A1:A4").NumberFormat = "m/d/yyyy"')
+    expected = [dt.date(1900, 2, 28), 60, 60.5, dt.date(1900, 3, 1)]
+    assert excel.book().grid("Data").cells(1, 1, 4) == expected
+    excel.date1904 = True
+    assert excel.book().grid("Data").cell(2, 1) == dt.date(1904, 3, 1)
+
+
 @pytest.mark.parametrize("protection", ["", "ActiveSheet.Protect"])
 def test_hidden_and_filtered_rows_are_read_and_known(monkeypatch, tmp_path, protection):
     excel = Excel(monkeypatch, workbook(tmp_path / "Study.xlsx", STUDY))
