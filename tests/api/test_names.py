@@ -19,6 +19,7 @@ def test_one_name_everywhere(command):
 
 def test_editors_and_python_find_the_same_names_in_the_same_places():
     (shown,) = (each.body for each in ast.parse(getsource(sf)).body if isinstance(each, ast.If))
+    assert all(each.asname == each.name for line in shown for each in line.names)
     names = {}
     exec(ast.unparse(shown), {}, names)
     assert names == {name: getattr(sf, name) for name in dir(sf)}
