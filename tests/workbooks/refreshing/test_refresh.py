@@ -354,13 +354,19 @@ def test_any_other_record_is_refused(text, fields):
             Record.read(f"sheetfit record 1 {content}")
 
 
-def test_format_1_is_still_understood(tmp_path):
+@pytest.mark.parametrize("inserted", [0, 2])
+def test_format_1_is_still_understood(tmp_path, inserted):
     """The sample must never be made anew: it stands for the workbooks that users hold."""
     path = Path(shutil.copy(Path(__file__).with_name("format-1.xlsx"), tmp_path))
-    assert verdict(refresh(path)).state == "current"
-    done = refresh(edited(path, {"C7": 20}), in_place=True)
-    assert (verdict(done).state, rows(path)[17][1]) == ("replaced", slope())
-    assert openpyxl.load_workbook(path).sheetnames[:2] == ["Data", "Regression"]
+    sheets = ["Regression", "Diagnostics", "Regression 2"]  # the last is live
+    assert [verdict(refresh(path), each).state for each in sheets] == ["current"] * 3
+    edited(path, {"C7": 20})
+    if inserted:
+        moved(edited(path, lambda book: book["Data"].insert_rows(1, inserted)), inserted)
+    done = refresh(path, in_place=True)
+    assert [verdict(done, each).state for each in sheets] == ["replaced"] * 3
+    assert [rows(path, each)[17][1] for each in sheets[::2]] == [slope()] * 2
+    assert openpyxl.load_workbook(path).sheetnames == ["Data", *sheets]
 
 
 def test_rows_added_after_a_long_gap_are_taken_in_but_a_remark_there_is_no_change(tmp_path):
