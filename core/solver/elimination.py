@@ -15,7 +15,8 @@ Matrix = NDArray[Any]
 
 _BAND = 24  # columns that are handled together
 
-to_decimals: Callable[[Floats], Any] = np.frompyfunc(Decimal, 1, 1)
+# Unlike Decimal(), this is allowed in any context that the caller may have set.
+to_decimals: Callable[[Floats], Any] = np.frompyfunc(Decimal.from_float, 1, 1)
 
 
 def many_digits(digits: int = 100) -> AbstractContextManager[Context]:

@@ -11,6 +11,7 @@ from sheetfit.core.arrays import Floats, Integers, Mask
 from sheetfit.core.solver.blur import Blur
 from sheetfit.core.solver.elimination import Elimination, cholesky, to_decimals
 from sheetfit.core.solver.fast import SUSPECT, Start, leftovers
+from sheetfit.core.solver.gram import centres
 from sheetfit.core.solver.pairs import Inverse, Pairs, pairs
 from sheetfit.core.solver.problem import BLUR, Problem
 from sheetfit.core.solver.sliced import MOST_CUTS, Combiner, bits_of_a_cut
@@ -49,7 +50,7 @@ def resume(problem: Problem, plain: Solution) -> Start:
     """What makes the plain columns orthogonal mostly leaves the whitened ones nearly so."""
     weights, _, pivots, kept, _ = plain.elimination
     left = np.abs(pivots.astype(float)) * (problem.noise() / len(problem.y))
-    return Start(pairs(weights, ...)[0], problem.constant * problem.y.mean(), left, kept)
+    return Start(pairs(weights, ...)[0], centres(problem)[-1], left, kept)
 
 
 def refine(problem: Problem, start: Start, plain: Solution | None) -> Solution | None:

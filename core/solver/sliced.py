@@ -35,9 +35,9 @@ class Combiner:
         self, high: Floats, low: Floats | None, sizes: Floats, cuts: Integers | int = MOST_CUTS
     ) -> None:
         width, self._count = high.shape
-        scales = np.ldexp(1.0, np.frexp(sizes)[1])[:, None]
-        self._shrink = (sizes[:, None] < np.inf) / scales
-        ends = (width - (high[::-1] != 0).argmax(axis=0)).tolist()
+        scales = np.ldexp(0.5, np.frexp(sizes)[1])[:, None]  # rounded down, so none overflows
+        self._shrink = (sizes[:, None] < np.inf) / scales  # 0 for a row whose weights are all 0
+        ends = (width - (high[::-1] != 0).argmax(axis=0)).tolist()  # past each last weight
         self._bands, self._most = [], 0
         for band, count in _bands([cuts] * self._count if isinstance(cuts, int) else cuts.tolist()):
             weights = np.empty((2 * count + 1, width, band.stop - band.start))

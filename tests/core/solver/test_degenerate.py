@@ -154,3 +154,28 @@ def test_a_wide_model_is_solved_only_when_asked(monkeypatch):
         model = sf.fit(y, x)
         assert len(model.ridge(1.0)) == 31
     assert model.observations["fitted"] == pytest.approx(y, abs=1e-12)
+
+
+@pytest.mark.parametrize("k", [2, 20])
+@pytest.mark.parametrize("shared", [1, 1e8])
+def test_numpys_settings_stay_the_callers(k, shared):
+    random = np.random.default_rng(0)
+    y, x = random.normal(size=600), random.normal(size=(600, k))
+    x += shared * random.normal(size=(600, 1))
+    with np.errstate(divide="raise"):
+        np.setbufsize(4096)
+        before = np.geterr()
+        for ar1 in None, "reml":
+            model = sf.fit(y, x, ar1=ar1)
+            model.predict(x)
+            model.findings()
+        with pytest.raises(NotFiniteError):
+            solve(x, y * np.inf)
+        assert (np.getbufsize(), np.geterr()) == (4096, before)
+
+
+def test_an_x_of_excels_largest_number_is_fitted_by_its_row_alone():
+    x = np.r_[X, [[9.99e307]]]
+    solution = solve(x, np.r_[Y, 4])
+    assert solution.leverage(x) == pytest.approx([1 / 6] * 6 + [1])
+    assert solution.residuals(x, np.r_[Y, 4]) == pytest.approx([*(Y - Y.mean()), 0])

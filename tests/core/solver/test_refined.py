@@ -1,5 +1,6 @@
 """Fits too wide for Decimals and too ill-conditioned for doubles, against rational arithmetic."""
 
+import decimal
 from fractions import Fraction
 from types import SimpleNamespace
 
@@ -226,3 +227,24 @@ def test_correlated_errors_go_on_from_the_plain_fit(phi):
         coefficients=solution.coefficients[:-1], std_errors=solution.std_errors[:-1]
     )
     assert digits(kept, exact_fit(rows[:-1].T, rows[-1], False)) >= 12
+
+
+def test_going_on_from_the_plain_fit_spares_r_squared_an_outlier_of_no_weight():
+    random, n = np.random.default_rng(11), 60
+    x, y, roots = conditioned(random, n, K, 1e8), random.normal(size=n), np.ones(n)
+    y[0], roots[0] = 1e12, 2.0**-40
+    solution = refined(solve(x, y, whitening=Scaling(roots), plain=solve(x, y)))
+    columns, weighted = np.c_[np.ones(n), x] * roots[:, None], y * roots
+    whole, level = (exact_fit(each, weighted, False) for each in (columns, columns[:, :1]))
+    left = whole.sigma**2 * (n - K - 1) / (level.sigma**2 * (n - 1))
+    assert solution.r_squared == pytest.approx(1 - left, rel=1e-12)
+
+
+def test_the_callers_decimal_context_does_not_matter():
+    random = np.random.default_rng(12)
+    x, y = conditioned(random, 30, K, 1e8), random.normal(size=30)
+    exact = exact_fit(x, y)
+    with decimal.localcontext(prec=3, traps=[decimal.Inexact, decimal.FloatOperation]):
+        solution = refined(solve(x, y))
+        found = SimpleNamespace(coefficients=solution.coefficients, std_errors=solution.std_errors)
+    assert digits(found, exact) >= 12
