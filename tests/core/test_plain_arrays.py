@@ -70,3 +70,12 @@ def test_once_the_rows_were_needed_the_model_has_its_own():
     x[:], y[:] = 0, 0
     np.testing.assert_allclose(model.fitted + model.residuals, expected, atol=1e-12)
     np.testing.assert_array_equal(model.design.y, expected)
+
+
+@pytest.mark.parametrize("needed", ["residuals", "design"])
+def test_rows_shuffled_after_the_fit_are_noticed(needed):
+    rows = np.column_stack(long_arrays(1))
+    model = sf.fit(rows[:, 0], rows[:, 1:])
+    rows[:] = np.random.default_rng(0).permutation(rows)
+    with pytest.raises(sf.SheetfitError, match="changed since the fit"):
+        getattr(model, needed)
