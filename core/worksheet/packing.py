@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sheetfit.core.arrays import Floats
+from sheetfit.core.arrays import Floats, Mask
 from sheetfit.core.cells import Cell
 from sheetfit.core.worksheet.ranges import ERROR_BASE, Range
 
@@ -34,6 +34,7 @@ class Packed:
     @property
     def content(self) -> object:
         """What tells this range from others. Measurements hash faster packed than as cells."""
+        # Each 0 and 1 must have its type checked, so indicators are no quicker packed.
         measured = all(type(c) is float and c not in (0, 1) for c in chain(*self._sample))
         if measured and len(self._numbers.places) == self._given.width:
             return replace(self._given, rows=()), self._numbers.packed, self._numbers.odd
@@ -61,7 +62,7 @@ class Packed:
         layout = struct.Struct("".join("d" if each else "?7x" for each in tried))  # ? takes any
         pack, packed = layout.pack, io.BytesIO(bytes(layout.size * len(rows)))
         remaining, odd = starmap(pack, rows), {}
-        for _ in range(any(tried) * (10 + len(rows) // 8)):
+        for _ in range(10 + len(rows) // 8 if any(tried) else 0):
             try:
                 packed.writelines(remaining)
                 break
@@ -69,15 +70,19 @@ class Packed:
                 index = packed.tell() // layout.size
                 row = odd[index] = rows[index]
                 packed.write(pack(*[cell if type(cell) is float else math.nan for cell in row]))
-        else:  # with so many odd rows, this way is the slower
+        else:  # with no numbers, or so many odd rows, this way is the slower
             return _Numbers(packed.getvalue(), {}, set())
         numbers = np.frombuffer(packed.getvalue()).reshape(len(rows), width)
         # TRUE, FALSE and the ints that stand for errors are packed as numbers too.
         doubtful = (numbers == 0) | (numbers == 1) | (numbers < ERROR_BASE + 2**16)
         places = set(compress(range(width), tried))
-        for place in compress(range(width), doubtful.any(axis=0) & tried if doubtful.any() else ()):
-            marks = doubtful[:, place].tobytes()
-            cells = map(itemgetter(place), compress(rows, marks))
-            if countOf(map(type, cells), float) < marks.count(1):
-                places.remove(place)
+        if doubtful.any():
+            suspects = places.intersection(doubtful.any(axis=0).nonzero()[0].tolist())
+            places -= {each for each in suspects if not _are_floats(rows, each, doubtful[:, each])}
         return _Numbers(packed.getvalue(), odd, places)
+
+
+def _are_floats(rows: Sequence[Sequence[Cell]], place: int, chosen: Mask) -> bool:
+    marks = chosen.tobytes()
+    cells = map(itemgetter(place), compress(rows, marks))
+    return countOf(map(type, cells), float) == marks.count(1)

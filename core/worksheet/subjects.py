@@ -48,7 +48,7 @@ def _bytes(fitted: Fitted) -> int:
     return sum(
         8 * model.account.used * (2 * len(model.terms) + 12)
         + 400 * len(model.terms) ** 2
-        + 300 * (len(model.excluded) + len(model.account.converted))
+        + 300 * (len(model.account.excluded) + len(model.account.converted))
         + 50_000
         for model in fitted.models
     )
@@ -72,7 +72,8 @@ def fitted(first: Value, others: Sequence[Value], settings: Settings) -> Fitted:
     else:
         block, widths, in_rows = _y_and_x(areas_of(first), groups)
         make = partial(_by_ranges, block, widths, in_rows, shared)
-    return FITS.get(([each.content for each in block.packed], make.args[1:]), make)
+    _, *beside_block = make.args
+    return FITS.get(([each.content for each in block.packed], beside_block), make)
 
 
 def one_fitted(first: Value, second: Value, settings: Settings) -> Fitted:

@@ -1,4 +1,7 @@
+import pytest
+
 from sheetfit.core.catalogue import resampling
+from sheetfit.core.cells import CellError
 from sheetfit.core.worksheet import Range, subjects
 from sheetfit.core.worksheet.cache import Cache, digest
 from sheetfit.core.worksheet.packing import Packed
@@ -62,9 +65,12 @@ def test_the_key_goes_by_type_and_content_but_not_by_identity():
     assert digest([text, text]) == digest([text, "".join(text)])
 
 
-def test_ranges_that_differ_in_one_cell_have_different_keys():
-    others = 1.0, True, 0.0, False, None, "", "1", "a", -2146826246, -2146826246.0, 2.5 + 1e-15
-    rows = [("y", "x", "g"), *[(2.5, 2.5, "b")] * 99]
+@pytest.mark.parametrize("last", [2.5, "b"], ids=["packed", "as cells"])
+def test_ranges_that_differ_in_one_cell_have_different_keys(last):
+    errors = -2146826246, -2146826246.0, -2146826281, CellError("#N/A"), CellError("#REF!")
+    others = 1.0, True, 0.0, -0.0, False, None, "", "1", "a", 2.5 + 1e-15, *errors
+    rows = [("y", "x", "g"), *[(2.5, 2.5, last)] * 99]
+    assert isinstance(Packed(Range(rows)).content, Range) == (last == "b")
     variants = [rows] + [
         [*rows[:row], (*rows[row][:place], cell, *rows[row][place + 1 :]), *rows[row + 1 :]]
         for row in (0, 1, 50, 99)
