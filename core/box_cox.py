@@ -89,7 +89,7 @@ def _check(fit: Fit) -> None:
             f"Box-Cox needs a positive y, but {design.response} is {design.y[row]:.15g} in row "
             f"{design.rows[row]}; add a constant to it in the formula, as in I(y + 1)."
         )
-    if design.y.max() > 1e60 * design.y.min():
+    if design.y.max() / 1e60 > design.y.min():
         raise SheetfitError(f"{design.response} spans too much for its powers; fit its log().")
     if fit.solution.perfect or fit.solution.df_residual < 2:
         cause = "there are too few rows" if fit.solution.df_residual < 2 else "the fit is perfect"

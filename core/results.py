@@ -117,7 +117,7 @@ class ResultTable:
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        return pd.DataFrame({name: self[name] for name in self._columns})
+        return pd.DataFrame({name: self[name].copy() for name in self._columns}, copy=False)
 
     def _shown(self, name: str) -> list[str]:
         column, half = self[name], _MOST_ROWS_SHOWN // 2

@@ -32,6 +32,7 @@ from sheetfit.core.solver.problem import Products
 from sheetfit.core.table import Numbers, ReadingRules, Remark, Table
 from sheetfit.core.table.columns import reasons
 
+_LARGEST = 1e290  # above it, the solver's slices overflow
 _CODINGS = get_args(Coding)
 
 
@@ -139,6 +140,8 @@ def build_design(
     response = selection.fitted[formula.response]
     y = selection.numbers(response).copy()
     y.setflags(write=False)
+    for expression, values in (response, y), *variables.items():
+        _check_size(expression, values, selection)
     encoding = _encoding(response, columns, sample, selection, coding, table.rules)
     if roles.weights:
         encoding = replace(encoding, weighting=selection.fitted[roles.weights])
@@ -173,6 +176,17 @@ def _blank_y(encoding: Encoding, values: Values) -> NewRows | None:
         rows = np.flatnonzero(ready & column.missing)
         blank[rows] |= np.array(reasons(column, rows), object) == "blank"
     return encoding.gather(values, np.flatnonzero(blank)) if blank.any() else None
+
+
+def _check_size(expression: Expression, values: Floats, selection: Selection) -> None:
+    """Such as 9.99E+307, which stands in for a value in some sheets."""
+    if np.vdot(values, values) == np.inf and abs(values[at := np.abs(values).argmax()]) > _LARGEST:
+        row = np.arange(len(selection.values))[selection.rows][at]
+        cell = selection.values.remark(expression, int(row), "too large").cell
+        raise SheetfitError(
+            f"{cell} gives {values[at]:.15G}, and the most that a model takes is {_LARGEST:G}; use "
+            f"other units or, if it stands for no value, {option('missing', f'{values[at]:.15G}')}."
+        )
 
 
 def _check_coding(coding: str) -> None:

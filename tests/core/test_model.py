@@ -180,3 +180,20 @@ def test_a_column_of_weights_headed_estimated_is_no_predictor():
     slope, intercept = np.polyfit(x["x"], y, 1, w=np.sqrt(x["Estimated"]))
     model = sf.fit(y, x, weights="Estimated")
     assert model.coefficients["estimate"] == pytest.approx([intercept, slope])
+
+
+@pytest.mark.parametrize("name", ["y", "x"])
+def test_a_placeholder_as_large_as_excel_allows_is_named_with_its_mend(name):
+    data = {"y": [None, 1, 3, 2, 5, 4], "x": [1, 2, 3, 4, 5, 7]}
+    data[name][2] = 9.99e307
+    with pytest.raises(sf.SheetfitError, match=f'{name}, row 3 gives .*missing="9.99E\\+307"'):
+        sf.fit("y ~ x", data)
+    assert [each.row for each in sf.fit("y ~ x", data, missing="9.99E+307").excluded] == [1, 3]
+
+
+def test_a_frame_is_the_callers_own():
+    table = sf.fit("y ~ x", {"y": [1, 3, 2, 5], "x": [1, 2, 3, 4]}).predict({"x": [2, 3]})
+    frame = table.to_frame()
+    frame.loc[0, ["note", "predicted"]] = "mine", 0.0
+    assert (frame["note"].tolist(), table["note"].tolist()) == (["mine", ""], ["", ""])
+    assert table["predicted"] == pytest.approx([2.2, 3.3])
