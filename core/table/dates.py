@@ -70,7 +70,9 @@ def are_no_dates(numbers: Floats) -> Mask:
 
 def date_text(number: float, date1904: bool) -> str:
     """A serial number as an ISO date, with its time if it has one."""
-    number += _DAYS_TO_1904 if date1904 else 1 <= number < _MARCH_1900 - 1
+    if not date1904 and _MARCH_1900 - 1 <= number < _MARCH_1900:
+        return date_text(number - 1, date1904).replace("-28", "-29")
+    number += _DAYS_TO_1904 if date1904 else 1 <= number < _MARCH_1900
     moment = np.datetime64(_EPOCH, "ms") + np.timedelta64(round(number * 86_400_000), "ms")
     return str(moment).replace("T", " ").removesuffix(".000").removesuffix(" 00:00:00")
 

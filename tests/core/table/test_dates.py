@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from sheetfit.core.errors import SheetfitError
 from sheetfit.core.table import ReadingRules, serial
-from sheetfit.core.table.dates import read_date, read_time, serials
+from sheetfit.core.table.dates import date_text, read_date, read_time, serials
 from tests.core.table.sheets import NAN, assert_numbers, column, read_one
 
 NEW_YEAR = 45292  # 1 January 2024
@@ -149,3 +149,8 @@ def test_a_time_past_midnight_is_not_misread_in_an_unknown_date_system():
     assert_numbers(cells, [0.25, 0.5, 1.25], date1904=True)
     with pytest.raises(SheetfitError, match=r"^A4 .* unlike"):
         column(cells)
+
+
+def test_the_days_around_the_one_that_only_excel_has():
+    texts = [date_text(number, date1904=False) for number in (59, 60, 60.5, 61)]
+    assert texts == ["1900-02-28", "1900-02-29", "1900-02-29 12:00:00", "1900-03-01"]
