@@ -107,7 +107,7 @@ def _penalties(data: Standardized, mix: float) -> Floats:
         variances = data.axes[0].lengths ** 2
         return np.geomspace(variances[0] * 1e3, max(variances[-1] * 1e-4, 1e-14), _STEPS)
     # A hair more, so that rounding lets no slope in.
-    greatest = max(np.abs(data.y @ data.x).max(), 1e-12) * (1 + 1e-12) * data.y_spread / mix
+    greatest = max(np.abs(data.overlaps).max(), 1e-12) * (1 + 1e-12) * data.y_spread / mix
     return np.geomspace(greatest, greatest * mix * (1e-2 if data.is_wide else 1e-4), _STEPS)
 
 

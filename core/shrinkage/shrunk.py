@@ -77,9 +77,8 @@ class Shrunk(ResultTable):
 
 
 def _r_squared(data: Standardized, slopes: Floats) -> Floats:
-    x = data.x
-    squares = (x @ slopes) ** 2 if data.is_wide else slopes * (x.T @ x @ slopes)
-    return np.asarray(2 * (data.y @ x) @ slopes - squares.sum(axis=0))
+    squares = (data.x @ slopes) ** 2 if data.gram is None else slopes * (data.gram @ slopes)
+    return np.asarray(2 * data.overlaps @ slopes - squares.sum(axis=0))
 
 
 def _notes(fit: Fit, data: Standardized) -> Iterable[str]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+import scipy
 
 from sheetfit.core.arrays import Floats
 from sheetfit.core.errors import SheetfitError, UsageError
@@ -83,11 +84,26 @@ class Standardized:
         return len(self.columns) <= len(self.columns.T)
 
     @cached_property
+    def gram(self) -> Floats | None:
+        """x'x, unless that is larger than x."""
+        return None if self.is_wide else self.x.T @ self.x
+
+    @cached_property
+    def overlaps(self) -> Floats:
+        return self.y @ self.x
+
+    @cached_property
     def axes(self) -> tuple[Axes, Floats]:
         """Those of x, and y's coordinates along them."""
         rows = compressed(self.columns)
         axes = Axes.of(rows[:, :-1])
         return axes, rows[:, -1] @ axes.scores
+
+    def pulls(self, slopes: Floats) -> Floats:
+        """x'(y - x b)."""
+        if self.gram is None:
+            return (self.y - self.x @ slopes) @ self.x
+        return np.asarray(self.overlaps - scipy.linalg.blas.dsymv(1.0, self.gram.T, slopes))
 
     def predict(self, x: Floats, slopes: Floats) -> Floats:
         """In y's units, from rows in the data's units and standardized slopes."""

@@ -60,13 +60,16 @@ def _splits(
     data: Floats, weights: Floats, constant: bool, folds: Folds
 ) -> Iterator[tuple[Mask, Standardized]]:
     """Each fold, and the other rows. Tall folds are compressed once, and then pooled."""
+
+    def standardized(rows: Mask) -> Standardized:
+        by_columns = data.T.compress(rows, axis=1).T  # `data[rows]` would have to be turned over
+        return Standardized(*Scaler.learn(by_columns, weights[rows], constant))
+
     parts = []
     if len(data) > folds.numbers.max() * max(2 * data.shape[1], _TALL):
         for held in folds.held_out():
-            scaler, rows = Scaler.learn(data[held], weights[held], constant)
-            parts.append((Standardized(scaler, compressed(rows)), float(weights[held].sum())))
+            own = standardized(held)
+            parts.append((Standardized(own.scaler, compressed(own.columns)), weights[held].sum()))
     for at, held in enumerate(folds.held_out()):
-        if parts:
-            yield held, Standardized.pooled(parts[:at] + parts[at + 1 :])
-        else:
-            yield held, Standardized(*Scaler.learn(data[~held], weights[~held], constant))
+        others = parts[:at] + parts[at + 1 :]
+        yield held, Standardized.pooled(others) if others else standardized(~held)

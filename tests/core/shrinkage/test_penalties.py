@@ -1,7 +1,9 @@
 import sys
+from fractions import Fraction
 
 import numpy as np
 import pytest
+import scipy
 from sklearn.linear_model import ElasticNet, Lasso, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -107,6 +109,7 @@ def test_every_fit_of_the_path_is_a_minimum(shape, mix):
 @pytest.mark.parametrize("shape", [(60, 6), (20, 40)])
 def test_a_path_with_many_slopes_goes_on_by_coordinates(method, shape, monkeypatch):
     monkeypatch.setattr(descent, "_MOST_SOLVED", 3)
+    monkeypatch.setattr(descent, "_MOST_SOLVED_IN_NET", 3)
     data = table(*shape)
     model = sf.fit("y ~ .", data, weights="w")
     found, x = method(model, 0.05), model.design.x
@@ -114,6 +117,49 @@ def test_a_path_with_many_slopes_goes_on_by_coordinates(method, shape, monkeypat
     first, *slopes = peer(method, found.path["penalty"][90], x, data.y, data.w)
     residual = np.average((data.y - first - x @ slopes) ** 2, weights=data.w)
     close(found.path["r_squared"][90], 1 - residual / np.cov(data.y, aweights=data.w, ddof=0), 2)
+
+
+@pytest.mark.parametrize("mix", [1, 0.5])
+def test_many_correlated_slopes_are_still_solved(mix):
+    data = table(300, 230).drop(columns=["g", "h", "w"])
+    model = sf.fit("y ~ .", data)
+    found, x = elastic_net(model, 1, mix=mix), StandardScaler().fit_transform(model.design.x)
+    y = StandardScaler().fit_transform(data[["y"]])[:, 0]
+    slopes, strength = found.slopes[:, -1], found.path["penalty"][-1] / data.y.std(ddof=0)
+    pulls = (y - x @ slopes) @ x / 300 - strength * (1 - mix) * slopes
+    assert np.count_nonzero(slopes) > 200
+    close(pulls[slopes != 0], strength * mix * np.sign(slopes[slopes != 0]), atol=1e-10)
+
+
+@pytest.mark.parametrize("degree", [8, 12])
+@pytest.mark.parametrize("penalty", [1e-10, 1e-12])
+def test_a_tiny_penalty_on_powers_gives_the_minimum_of_exact_arithmetic(degree, penalty):
+    random = np.random.default_rng(0)
+    t = random.uniform(20, 30, 40)
+    y = np.sin(0.6 * t) + random.normal(0, 0.1, 40)
+    model = sf.fit(f"y ~ poly(t, {degree})", {"t": t, "y": y})
+    found = lasso(model, penalty)
+    signs, exact = np.sign(found["estimate"]).astype(int), np.vectorize(Fraction)
+    signs[0], x = 0, exact(np.c_[np.ones(40), model.design.x])
+    limits, on = exact(40 * penalty * x.astype(float).std(axis=0)), found["estimate"] != 0
+    rows = np.c_[x[:, on].T @ x[:, on], exact(y) @ x[:, on] - (limits * signs)[on]]
+    for at in range(len(rows)):  # Gauss-Jordan
+        pivot = rows[at] / rows[at, at]
+        rows -= np.outer(rows[:, at], pivot)
+        rows[at] = pivot
+    fitted = x[:, on] @ rows[:, -1]
+    assert (np.abs((exact(y) - fitted) @ x) <= limits).all()
+    close(found["estimate"][on], rows[:, -1].astype(float), 4)
+    close(found.fitted, fitted.astype(float), atol=1e-6)
+
+
+def test_a_tiny_penalty_on_too_few_rows_gives_the_least_sum_of_slopes():
+    data = table(12, 30).drop(columns=["g", "h", "w"])
+    scaled = StandardScaler().fit_transform(data)[1:]  # the rows sum to 0
+    x, y = scaled[:, :-1], scaled[:, -1]
+    least = scipy.optimize.linprog(np.ones(60), A_eq=np.c_[x, -x], b_eq=y).x
+    found = lasso(sf.fit("y ~ .", data), 1e-12)
+    close(found["standardized"][1:], least[:30] - least[30:], atol=1e-8)
 
 
 @pytest.mark.parametrize("seed", range(10))
