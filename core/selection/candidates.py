@@ -53,7 +53,7 @@ class Candidates:
         if design.x.shape[1] >= self._df and not has_correlated_errors(fit):
             every = np.ones(len(design.y), bool)
             data = np.c_[design.x, design.y]
-            self.space = Space.of_rows(data, weights_of(fit), design.constant, every, every)
+            self.space = Space.of_rows(data, weights_of(fit), design.constant, every, every, 1.0)
         else:
             self.space = Space.of_solution(fit.solution)
         if self.space.length == np.inf:
@@ -79,7 +79,7 @@ class Candidates:
 
     @np.errstate(over="ignore")
     def figures(self, sizes: Floats, shares: Floats, errors: Floats | None) -> Figures:
-        """AIC and BIC are those of the fitted model's statistics. `errors` are mean squares."""
+        """AIC and BIC are as a fit gives them. `errors` are mean squares, in y's variances."""
         n, df, some = self.fit.account.used, self._df - sizes, sizes > 0
         shares = np.where(shares > PERFECT, shares, 0)
         deviances = n * np.log(np.where(shares, shares, np.nan)) + self._deviance
@@ -98,7 +98,7 @@ class Candidates:
             ways = -scipy.special.betaln(sizes + 1, others) - np.log(sizes + others)
             figures["extended_bic"] = figures["bic"] + 2 * ways
         if self.criterion == "cv" and errors is not None:
-            figures["cv_rmse"] = np.sqrt(errors)
+            figures["cv_rmse"] = np.sqrt(np.where(errors > PERFECT, errors, 0)) * self._spread
         return figures
 
     @property
@@ -130,7 +130,7 @@ class Candidates:
         if strangers.all():
             raise SheetfitError("Every row has a level that no other fold has; merge rare levels.")
         spaces = [
-            Space.of_rows(data, weights, design.constant, ~held, ~strangers)
+            Space.of_rows(data, weights, design.constant, ~held, ~strangers, self._spread)
             for held in folds.held_out()
         ]
         notes = [folds.note]
@@ -179,6 +179,10 @@ class Candidates:
         else:
             weighing = np.log(weights_of(self.fit)).sum()
         return n * (2 * math.log(self.space.length) + math.log(math.tau / n) + 1) - float(weighing)
+
+    @cached_property
+    def _spread(self) -> float:
+        return self.space.length / math.sqrt(weights_of(self.fit).sum())
 
     @cached_property
     def _variance(self) -> float:

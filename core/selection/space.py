@@ -41,15 +41,18 @@ class Space(NamedTuple):
 
     @classmethod
     def of_rows(
-        cls, data: Floats, weights: Floats, constant: bool, fitted: Mask, scored: Mask
+        cls, data: Floats, weights: Floats, constant: bool, fitted: Mask, scored: Mask, unit: float
     ) -> Self:
-        """Of the rows that are `scored` in some fold, those not `fitted` are held out."""
+        """Of the rows that are `scored` in some fold, those not `fitted` are held out.
+
+        Their errors are in the `unit` that all folds share, so that their squares cannot overflow.
+        """
         held_out = scored & ~fitted
         scaler, rows = Scaler.learn(data[fitted], weights[fitted], constant)
         others = scaler.apply(data[held_out])
-        spread = float(scaler.spreads[-1]) if scaler.spreads[-1] < np.inf else 1.0
+        spread = float(scaler.spreads[-1]) if scaler.spreads[-1] < np.inf else unit
         others[:, -1] = (data[held_out, -1] - scaler.centres[-1]) / spread
-        others *= spread * np.sqrt(weights[held_out] / weights[scored].sum())[:, None]
+        others *= spread / unit * np.sqrt(weights[held_out] / weights[scored].sum())[:, None]
         length = scaler.spreads[-1] * math.sqrt(weights[fitted].sum())
         floor = _floor(scaler.centres / scaler.spreads)
         return cls(np.vstack([compressed(rows), 0 * rows[0]]), compressed(others), floor, length)

@@ -67,7 +67,7 @@ def _best(candidates: Candidates, space: Space, wanted: int) -> list[list[Subset
 
 
 def _simplest_first(subset: Subset) -> tuple[float, int, tuple[int, ...]]:
-    """Of subsets that span the same columns."""
+    """Of subsets that fit alike to 10 digits, as those do that span the same columns."""
     return float(f"{subset.share:.10g}"), len(subset.terms), subset.terms
 
 

@@ -94,6 +94,25 @@ def test_a_nearly_perfect_term_keeps_its_digits(unit):
     assert found["aic"][1] == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("direction", ["both", "backward"])
+def test_folds_choose_no_term_beyond_a_perfect_fit(direction, seed):
+    model = sf.fit("y ~ . - w", table(seed=seed).assign(y=lambda d: d.x1 - d.x2 / 7))
+    for found in stepwise(model, "cv", direction=direction), model.best_subsets("cv"):
+        assert found.terms == ("x1", "x2")
+        assert found["cv_rmse"][-1] == 0
+
+
+@pytest.mark.parametrize("unit", [1e-170, 1e170])
+@pytest.mark.parametrize("search", ["stepwise", "best_subsets"])
+def test_folds_choose_alike_in_any_unit(search, unit):
+    data = table().drop(columns="w")
+    usual = getattr(sf.fit("y ~ .", data), search)("cv")
+    found = getattr(sf.fit("y ~ .", data.assign(y=data.y * unit)), search)("cv")
+    assert found.terms == usual.terms
+    close(found["cv_rmse"], usual["cv_rmse"] * unit)
+
+
 def test_the_extended_bic_counts_the_subsets_of_each_size():
     found = stepwise(sf.fit("y ~ . - g - h - w", table()), "ebic", direction="backward")
     close(found["extended_bic"], found["bic"] + [2 * np.log(comb(6, k)) for k in found["size"]])
