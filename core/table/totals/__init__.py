@@ -6,6 +6,7 @@ does not give. The less its label says, the longer the odds must be.
     words       the labels that name a statistic
     suspects    the few rows worth a look: those with such a label, and those that add up
     evidence    the odds against one row's matching by chance
+    verdict     the evidence that rows of one kind pool
     trial       the odds that are needed, and which rows reach them
     finding     what the user is told
 """

@@ -8,7 +8,7 @@ row's being large counts once, as a large shop is large in every column.
 import math
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +36,8 @@ class Claim(NamedTuple):
     span: Integers  # the rows that it is to sum up, the nearest first
     peers: Integers  # ordinary rows around it, which show what an observation looks like
     statistics: tuple[str, ...]  # what its cells should hold, and then what else they may
-    trusted: bool  # for its label; or else it must hold in every column that is used
+    trusted: bool  # it has a label that no observation is likely to have
+    strict: bool  # it must hold in every column that is used
 
 
 @lru_cache(maxsize=1024)
@@ -61,7 +62,7 @@ def weigh(claim: Claim, used: list[Column], unused: Iterable[Column]) -> float |
         peers = peers[~np.isnan(peers)]
         place = min(map(last_place, peers[:_SAMPLE].tolist()), default=1.0)
         if not (match := _match(claim, column, place)):
-            if number < len(used) and not claim.trusted:
+            if claim.strict and number < len(used):
                 return None
             evidence, misses = evidence + _AGAINST, misses + 1
             continue
@@ -86,6 +87,12 @@ def weigh(claim: Claim, used: list[Column], unused: Iterable[Column]) -> float |
         oddness = max(oddness / _UNCONFIRMED, 1)
     evidence = min(evidence + math.log(oddness), _A_COPY if len(claim.span) == 1 else math.inf)
     return evidence if hits and (not misses or evidence >= _DESPITE_MISSES) else None
+
+
+def holds(claim: Claim, used: list[Column]) -> bool:
+    """A quick check for a row whose kind is proven: do its first few numbers match?"""
+    telling = [*islice((each for each in used if abs(each.values.item(claim.row)) > 0), 3)]
+    return bool(telling) and all(_match(claim, each, place=0) for each in telling)
 
 
 def _match(claim: Claim, column: Column, place: float) -> tuple[str, float] | None:

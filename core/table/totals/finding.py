@@ -12,9 +12,9 @@ from sheetfit.core.table.columns import Remark
 from sheetfit.core.table.meanings import Kind, Meanings, glance
 from sheetfit.core.table.places import quoted
 from sheetfit.core.table.source import Source
-from sheetfit.core.table.split import pick
+from sheetfit.core.table.split import pick, split
 from sheetfit.core.table.totals.evidence import Column
-from sheetfit.core.table.totals.suspects import adding_up, labelled
+from sheetfit.core.table.totals.suspects import adding_up, ends_nameless, labelled
 from sheetfit.core.table.totals.trial import Trial
 from sheetfit.core.table.totals.words import is_subtotal_label
 
@@ -34,7 +34,11 @@ def find_totals(
     ]
     splits = {number: each.split for number, each in used.items()} if whole else {}
     labels = labelled(source.cells, splits, filled)
-    if not labels and not adding_up([used[number].row_values[rows] for number in numeric]):
+    if not (
+        labels
+        or ends_nameless(source.cells, filled)
+        or adding_up([used[number].row_values[rows] for number in numeric])
+    ):
         return [], []
 
     @cache
@@ -54,6 +58,17 @@ def find_totals(
     def unused() -> Iterator[Column]:
         yield from map(column, others())
 
+    def is_set_apart(row: int, alike: Sequence[int]) -> bool:
+        return names_its_group(row) or is_nameless(row, alike)
+
+    def names_its_group(row: int) -> bool:
+        """Is it like "East Max", next to a row of East?"""
+        if not (label := labels.get(row)):
+            return False
+        beside = [at for at in (row - 1, row + 1) if 0 <= at < len(filled) and at not in labels]
+        names = split(pick(source.cells[label.column], filled[beside])).others
+        return any(f" {name} " in f" {label.text} " for name in names if name != label.text)
+
     def is_nameless(row: int, alike: Sequence[int]) -> bool:
         """Is a row blank in a column where the ordinary rows around it all have text?"""
         around = range(max(row - _NEIGHBOURS, 0), min(row + _NEIGHBOURS, len(filled)))
@@ -71,16 +86,18 @@ def find_totals(
         return Remark(places.row(row), places.cell(row), f"summary row{reason}")
 
     breaks = (np.flatnonzero(np.diff(filled) > 1) + 1).tolist()
-    trial = Trial(len(filled), labels, breaks, [*map(column, numeric)], unused, is_nameless)
+    trial = Trial(len(filled), labels, breaks, [*map(column, numeric)], unused, is_set_apart)
     (found, doubtful), notes = trial.run(), []
     if not all(row in labels for row in found):
         notes.append(
             f"If a row that adds up others is an observation, give {option('keep_totals')}."
         )
-    for row, label in labels.items():  # these promise a summary, whatever their numbers say
-        last = row == len(filled) - 1 and label.statistic in ("sum", "mean") and label.repeats == 1
-        if last or is_subtotal_label(label.text):
-            doubtful.add(row)
+    # These promise a summary, whatever their numbers say.
+    doubtful.update(row for row, label in labels.items() if is_subtotal_label(label.text))
+    if (last := labels.get(len(filled) - 1)) and last.statistic in ("sum", "mean"):
+        block = filled[-last.repeats :]  # one row, or such as a total for each month
+        if len(split(pick(source.cells[last.column], block)).others) == 1:
+            doubtful.add(len(filled) - 1)
     for row in sorted(doubtful.difference(found))[:_MOST_NOTED]:
         notes.append(
             f"The row labelled {quoted(labels[row].text)} ({remark(row).cell}) does not clearly "

@@ -14,6 +14,7 @@ from sheetfit.core.table.totals.words import statistics_named
 # Groups are seldom longer, so a column with subtotals has one within this many rows of an end.
 _LONGEST_GROUP = 500
 _TALLEST_UNLABELLED = 3
+_CHAINED_COLUMNS = 10  # enough to find the rows; the trial asks the other columns
 
 
 class Label(NamedTuple):
@@ -31,13 +32,26 @@ class Suspects(NamedTuple):
     rows: Sequence[int]
     look: int  # -1 if they would sum up the rows above them, 1 if those below
     at_an_end: bool = False
+    nameless: bool = False  # a last row with a blank for its name, which may hold ratios too
 
 
 def find_suspects(
     columns: Sequence[Any], known: dict[int, Split], numeric: list[Floats], rows: Integers
 ) -> bool:
     """Might any row be a summary?"""
-    return bool(labelled(columns, known, rows) or adding_up(numeric))
+    return bool(
+        labelled(columns, known, rows) or ends_nameless(columns, rows) or adding_up(numeric)
+    )
+
+
+def ends_nameless(columns: Sequence[Any], rows: Integers) -> bool:
+    """Does a column of texts stop one row short of the end?"""
+
+    def has_text(cells: Any, row: int) -> bool:
+        return isinstance(cell := cells[rows.item(row)], str) and bool(cell.strip())
+
+    texts = (cells for cells in columns if len(rows) >= 4 and not holds_only_numbers(cells))
+    return any(has_text(cells, -2) and not has_text(cells, -1) for cells in texts)
 
 
 def labelled(columns: Sequence[Any], known: dict[int, Split], rows: Integers) -> dict[int, Label]:
@@ -96,7 +110,8 @@ def adding_up(columns: list[Floats]) -> list[Suspects]:
     largest = high if first.item(high) >= -first.item(low) else low
     if runs_beside(largest, columns):
         for look in -1, 1:
-            found += [Suspects(rows, look) for rows in (_chain(columns, look), [largest]) if rows]
+            chain = _chain(columns[:_CHAINED_COLUMNS], look)
+            found += [Suspects(rows, look) for rows in (chain, [largest]) if rows]
     return found
 
 

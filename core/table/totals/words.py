@@ -87,6 +87,16 @@ def _statistic_named(text: str) -> str | None:
     return _WHOLE.get(key.rstrip(" :=")) or (next(named) if found else None)
 
 
+def word_in(label: str) -> str:
+    """The word that makes a text a label: "ave" for "12 Oak Ave"."""
+    return found[0] if (found := _ANY.search(key := name_key(label))) else key
+
+
+def is_likelier_a_name(label: str) -> bool:
+    """Is it like "Park Ave" or "Social media", whose word for a mean has a commoner sense?"""
+    return name_key(label).endswith((" ave", " ave.", " media"))
+
+
 def is_subtotal_label(text: str) -> bool:
     return bool(_SUBTOTAL.search(text))
 

@@ -392,3 +392,80 @@ def test_small_awkward_tables_lose_their_labelled_totals():
 def test_a_labelled_row_with_no_numbers_to_check():
     assert left_out([("Total", 1, 3)]) == []
     assert sheet({"shop": ["a", "Total", "b", "c"]}).read(["shop"]).excluded == ()
+
+
+@pytest.mark.parametrize(("word", "statistic"), [("Max", max), ("Min", min)])
+@pytest.mark.parametrize("above", [False, True])
+def test_the_extremes_of_groups_that_they_name(word, statistic, above):
+    rows = []
+    for name, pairs in GROUPS.items():
+        members = [(name, *pair) for pair in pairs]
+        extreme = [summary(f"{name} {word}", statistic, pairs)]
+        rows += extreme + members if above else members + extreme
+    assert_only_the_pairs_stay(rows)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["12 Oak Ave", "4 Elm St", "9 Park Ave", "7 High St", "3 Lake Ave"],
+        ["TV", "Radio", "Print", "Search", "Social media"],
+        ["Above average", "Good", "Below average", "Poor", "About average"],
+    ],
+)
+def test_an_ordinary_last_row_may_be_the_mean(names):
+    x, y = [50, 10, 20, 40, 30], [400, 90, 150, 380, 255]
+    assert read_numbers(x, y, names=names).excluded == ()
+    assert len(read_numbers(x, y, names=[*names[:4], "Monthly average"]).excluded) == (
+        "Above average" not in names
+    )
+
+
+@pytest.mark.parametrize("before_last", ["Poor", "Average"])
+def test_a_centre_point_rated_average_stays_in(before_last):
+    coded = np.array([[(run >> bit) & 1 for run in range(8)] + [0.5] for bit in range(3)])
+    factors = [[150], [0.1], [12]] + coded * [[50], [0.1], [7]]
+    names = ["Average", "Poor", "Poor", "Average", "Average", "Good", "Poor", before_last]
+    y = [56, 57, 67, 49, 56, 55, 61, 71, 58 if before_last == "Average" else 59]
+    assert read_numbers(*factors, y, names=[*names, "Average"]).excluded == ()
+
+
+@pytest.mark.parametrize("share", [0.2, 0.5, 0.9])
+def test_many_weak_matches_prove_nothing(share):
+    random = np.random.default_rng(7)
+    names = [f"{i} Oak {'Ave' if i % 3 == 2 else 'St'}" for i in range(900)]
+    assert read_numbers(random.random(900) < share, names=names).excluded == ()
+
+
+@pytest.mark.parametrize("label", ["Shop {} Total", "Subtotal", None])
+def test_hundreds_of_subtotals(label):
+    groups = np.random.default_rng(8).uniform(5, 60, (300, 3, 12)).round(2)
+    rows = np.concatenate((groups, groups.sum(axis=1, keepdims=True)), axis=1).reshape(-1, 12)
+    names = [name for i in range(300) for name in (*"abc", label and label.format(i))]
+    names[801] = "Shop Total"  # an observation, long after the subtotals are past doubt
+    excluded = read_numbers(*rows.T, names=names).excluded
+    assert [each.row - 2 for each in excluded] == list(range(3, 1200, 4))
+
+
+def test_a_nameless_total_may_hold_a_ratio():
+    sales, margin = [300, 410, 700, 520, 770, 655], [0.21, 0.25, 0.31, 0.22, 0.35, 0.3]
+    for name, total, count in (None, 3355, 1), (None, 610, 0), ("g", 3355, 0):
+        data = {"shop": [*"abcdef", name], "x": np.r_[sales, total], "y": np.r_[margin, 0.287]}
+        assert len(as_table(data).read(["y", "x"]).excluded) == count
+        assert (as_table(data).clean_numbers(["y", "x"]) is None) == (name is None)
+
+
+def test_a_closing_block_of_totals_is_noted():
+    months = [("Total", 3 + i, 9 + i) for i in range(4)]
+    assert '"Total" (A11)' in from_rows("shop x y", [*BASE, *months]).read(["y", "x"]).notes[0]
+
+
+def test_running_totals_under_one_label():
+    rows = [("a", *row) for row in np.random.default_rng(9).uniform(50, 900, (16, 2)).round(2)]
+    for end in 16, 12, 8, 4:
+        rows.insert(end, summary("Total to date", sum, [row[1:] for row in rows[:end]]))
+    assert left_out(rows) == [4, 9, 14, 19]
+
+
+def test_a_first_answer_of_n_is_no_count():
+    assert read_numbers([4, 422, 333, 438, 243], names=[*"NNNNY"]).excluded == ()
