@@ -95,6 +95,13 @@ def holds(claim: Claim, used: list[Column]) -> bool:
     return bool(telling) and all(_match(claim, each, place=0) for each in telling)
 
 
+def proves_its_span(claim: Claim, used: list[Column]) -> bool:
+    """Would it fail without any one of its rows? A maximum or a stale sum would not."""
+    if "stale sum" in claim.statistics:
+        return holds(claim._replace(statistics=("sum",)), used)
+    return claim.statistics[0] in ("sum", "mean")
+
+
 def _match(claim: Claim, column: Column, place: float) -> tuple[str, float] | None:
     """The statistic that the row holds, and the width of the range that it had to hit."""
     value, span = column.values.item(claim.row), claim.span[~np.isnan(column.values[claim.span])]

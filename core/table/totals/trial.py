@@ -14,7 +14,7 @@ from itertools import islice, takewhile
 import numpy as np
 
 from sheetfit.core.arrays import Integers
-from sheetfit.core.table.totals.evidence import Claim, Column, holds, weigh
+from sheetfit.core.table.totals.evidence import Claim, Column, holds, proves_its_span, weigh
 from sheetfit.core.table.totals.suspects import Label, Suspects, adding_up, runs_beside
 from sheetfit.core.table.totals.verdict import Verdict
 from sheetfit.core.table.totals.words import is_likelier_a_name, is_subtotal_label, word_in
@@ -40,6 +40,7 @@ class Trial:
 
     def __post_init__(self) -> None:
         self._labelled, self._data = sorted(self.labels), np.ones(self.size, bool)
+        self._summed = np.zeros(self.size, bool)  # a total takes them in, like a Range Rover
         self._doubtful, self._failures = set[int](), 0
 
     @np.errstate(all="ignore")
@@ -59,7 +60,7 @@ class Trial:
         stack = self._stack(look)
         for row in self._labelled[::-look]:
             if row in stack or self.labels[row].statistic == "other":
-                self._data[row] &= not self._follows(row, look)
+                self._data[row] &= self._summed[row] or not self._follows(row, look)
 
     def _odds_needed(self, suspects: Suspects) -> float:
         """The less their label and their place say, the more their arithmetic must."""
@@ -149,6 +150,7 @@ class Trial:
             held = [each for each in held if each[1] >= needed]
         for claim, _ in held:  # what its formula passed over is no observation either
             self._data[claim.row : claim.span[0] : suspects.look] = False
+            self._summed[claim.span] |= proves_its_span(claim, self.used)
         return bool(held)
 
     def _hear(self, suspects: Suspects, needed: float) -> Verdict:

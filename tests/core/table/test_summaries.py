@@ -469,3 +469,12 @@ def test_running_totals_under_one_label():
 
 def test_a_first_answer_of_n_is_no_count():
     assert read_numbers([4, 422, 333, 438, 243], names=[*"NNNNY"]).excluded == ()
+
+
+@pytest.mark.parametrize("place", range(6))
+def test_a_row_that_a_total_takes_in_is_an_observation(place):
+    rows = [("Range Rover" if i == place else shop, x, y) for i, (shop, x, y) in enumerate(BASE)]
+    assert left_out([*rows, ("Total", 21, 47)]) == [6]
+    assert left_out([("Total", 21, 47), *rows]) == [0]
+    assert left_out([*rows, ("Average", 3.5, 7.83)]) == [6]
+    assert left_out([*rows[:3], ("Subtotal", 6, 14), *rows[3:], ("Subtotal", 15, 33)]) == [3, 7]
