@@ -183,9 +183,11 @@ def _check_size(expression: Expression, values: Floats, selection: Selection) ->
     if np.vdot(values, values) == np.inf and abs(values[at := np.abs(values).argmax()]) > _LARGEST:
         row = np.arange(len(selection.values))[selection.rows][at]
         cell = selection.values.remark(expression, int(row), "too large").cell
+        value, mend = f"{values[at]:.15G}", "use other units"
+        if isinstance(expression, Column):
+            mend += f" or, if it stands for no value, give {option('missing', value)}"
         raise SheetfitError(
-            f"{cell} gives {values[at]:.15G}, and the most that a model takes is {_LARGEST:G}; use "
-            f"other units or, if it stands for no value, {option('missing', f'{values[at]:.15G}')}."
+            f"{label(expression)} is {value} at {cell}, above the limit of {_LARGEST:G}; {mend}."
         )
 
 

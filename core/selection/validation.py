@@ -42,7 +42,8 @@ class Validation(ResultTable):
         total = _errors((y - mean)[scored], weights[scored])[1]
         rows = [_errors(errors[scored], weights[scored]), _errors(fit.residuals, weights)]
         n, rmse, mae = zip(*rows, strict=True)
-        shares = [1 - (rmse[0] / total) ** 2 if total else math.nan, fit.solution.r_squared]
+        ratio = rmse[0] / total if total else math.nan
+        shares = [1 - ratio * ratio, fit.solution.r_squared]
         super().__init__(
             f"Error in predicting {design.response}",
             {"rows": ["Held out", "As fitted"], "n": n, "rmse": rmse, "mae": mae}

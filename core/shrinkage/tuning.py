@@ -29,6 +29,7 @@ class Tuning(NamedTuple):
     notes: list[str]
 
     @classmethod
+    @np.errstate(over="ignore", invalid="ignore")  # a wild row may be missed by any amount
     def of(cls, fit: Fit, path: Path, rule: str, folds: Folds) -> Self:
         """Each fold is predicted with centres and scales that were learned without it."""
         rule, design, weights = one_of("rule", rule, RULES), fit.design, weights_of(fit)

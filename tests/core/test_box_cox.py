@@ -67,7 +67,7 @@ def test_the_interval_stops_with_the_range():
         ("I(0 * y) ~ x", "is 0 in row 1"),
         ("y ~ x - 1", "needs a constant"),
         ("I(2 * x) ~ x", "the fit is perfect"),
-        ("exp(10 * y) ~ x", "spans too much"),
+        ("exp(5 * y) ~ x", "spans too much"),
     ],
 )
 def test_what_has_no_power(formula, message):

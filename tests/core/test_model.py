@@ -186,7 +186,7 @@ def test_a_column_of_weights_headed_estimated_is_no_predictor():
 def test_a_placeholder_as_large_as_excel_allows_is_named_with_its_mend(name):
     data = {"y": [None, 1, 3, 2, 5, 4], "x": [1, 2, 3, 4, 5, 7]}
     data[name][2] = 9.99e307
-    with pytest.raises(sf.SheetfitError, match=f'{name}, row 3 gives .*missing="9.99E\\+307"'):
+    with pytest.raises(sf.SheetfitError, match=f'at {name}, row 3, above .*missing="9.99E\\+307"'):
         sf.fit("y ~ x", data)
     assert [each.row for each in sf.fit("y ~ x", data, missing="9.99E+307").excluded] == [1, 3]
 
@@ -197,3 +197,13 @@ def test_a_frame_is_the_callers_own():
     frame.loc[0, ["note", "predicted"]] = "mine", 0.0
     assert (frame["note"].tolist(), table["note"].tolist()) == (["mine", ""], ["", ""])
     assert table["predicted"] == pytest.approx([2.2, 3.3])
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_row_that_is_missed_by_more_than_can_be_squared():
+    y, x = [1, 3, 2, 5, 4, 7, 6, 9], [1e200, 2, 3, 4, 5, 6, 7, 8]
+    model = sf.fit("y ~ x", {"y": y, "x": x})
+    assert model.cross_validate(folds=8)["r_squared"][0] == -np.inf
+    assert model.ridge(folds=8).predict({"x": [0]})["predicted"] == pytest.approx(
+        [np.mean(y)], 0.01
+    )
