@@ -96,7 +96,8 @@ def find_totals(
     doubtful.update(row for row, label in labels.items() if is_subtotal_label(label.text))
     if (last := labels.get(len(filled) - 1)) and last.statistic in ("sum", "mean"):
         block = filled[-last.repeats :]  # one row, or such as a total for each month
-        if len(split(pick(source.cells[last.column], block)).others) == 1:
+        alike = len(split(pick(source.cells[last.column], block)).others) == 1
+        if alike and len(block) <= max(len(filled) // 2, 1):
             doubtful.add(len(filled) - 1)
     for row in sorted(doubtful.difference(found))[:_MOST_NOTED]:
         notes.append(

@@ -221,6 +221,11 @@ class Trial:
             stops = {*self._stack(-look)[-1:], -1 if look < 0 else self.size}
         else:
             stops = {last}
+        if not at_an_end and self._follows(row, look):  # a total of subtotals, like the one before
+            ahead = self._data[row + look : last : look]
+            height = int(ahead.argmax() if len(ahead) else 0)
+            if (at := ahead.tobytes().find(bytes(height + 1), height)) > 0:
+                stops.add(row + look * (at + 1))
         if label and not at_an_end:
             stops.update(_next(self._labelled, near, look))
             stops.update(each - (look < 0) for each in _next(self.breaks, near + (look < 0), look))

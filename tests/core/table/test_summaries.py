@@ -478,3 +478,22 @@ def test_a_row_that_a_total_takes_in_is_an_observation(place):
     assert left_out([("Total", 21, 47), *rows]) == [0]
     assert left_out([*rows, ("Average", 3.5, 7.83)]) == [6]
     assert left_out([*rows[:3], ("Subtotal", 6, 14), *rows[3:], ("Subtotal", 15, 33)]) == [3, 7]
+
+
+def test_a_column_that_says_total_throughout_is_not_noted():
+    assert read_numbers(X, Y, names=["Fertility rate, total"] * 6).notes == ()
+
+
+@pytest.mark.parametrize("label", ["Shop {} Total", "Total"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_nested_subtotals_where_some_areas_have_one_group(label, order):
+    random, rows = np.random.default_rng(10), []
+    for count in [2, 1, 3, 1, 1, 2, 2, 1, 3] * 3:
+        groups = random.uniform(5, 60, (count, 3, 2)).round(2).tolist()
+        for pairs in groups:
+            rows += [
+                *(("a", *pair) for pair in pairs),
+                summary(label.format(len(rows)), sum, pairs),
+            ]
+        rows.append(summary(label.format(f"area {len(rows)}"), sum, np.concatenate(groups)))
+    assert left_out(rows[::order]) == [i for i, row in enumerate(rows[::order]) if row[0] != "a"]
