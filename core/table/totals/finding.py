@@ -12,7 +12,7 @@ from sheetfit.core.table.columns import Remark
 from sheetfit.core.table.meanings import Kind, Meanings, glance
 from sheetfit.core.table.places import quoted
 from sheetfit.core.table.source import Source
-from sheetfit.core.table.split import pick, split
+from sheetfit.core.table.split import is_blank, pick, split
 from sheetfit.core.table.totals.evidence import Column
 from sheetfit.core.table.totals.suspects import adding_up, ends_nameless, labelled
 from sheetfit.core.table.totals.trial import Trial
@@ -59,7 +59,7 @@ def find_totals(
         yield from map(column, others())
 
     def is_set_apart(row: int, alike: Sequence[int]) -> bool:
-        return names_its_group(row) or is_nameless(row, alike)
+        return names_its_group(row) or blank_column(row, alike) is not None
 
     def names_its_group(row: int) -> bool:
         """Is it like "East Max", next to a row of East?"""
@@ -69,15 +69,23 @@ def find_totals(
         names = split(pick(source.cells[label.column], filled[beside])).others
         return any(f" {name} " in f" {label.text} " for name in names if name != label.text)
 
-    def is_nameless(row: int, alike: Sequence[int]) -> bool:
-        """Is a row blank in a column where the ordinary rows around it all have text?"""
+    def blank_column(row: int, alike: Sequence[int]) -> int | None:
+        """A column in which a row is blank, while the ordinary rows around it all have text."""
         around = range(max(row - _NEIGHBOURS, 0), min(row + _NEIGHBOURS, len(filled)))
         at = filled[[row, *(each for each in around if each not in alike)]]
-        for cells in source.cells:
+        for number, cells in enumerate(source.cells):
             own, *theirs = glance(pick(cells, at)).row_kinds.tolist()
             if own == Kind.BLANK and set(theirs) <= {Kind.WORD, Kind.LOADED}:
-                return True
-        return False
+                return number
+        return None
+
+    def nameless_like(alike: Sequence[int]) -> list[int]:
+        """All the rows that lack a name, if one of the first or last of these does."""
+        for row in (*alike[:2], *alike[-2:]):
+            if (number := blank_column(row, alike)) is not None:
+                names = split(pick(source.cells[number], filled))
+                return [*np.flatnonzero(names.where(is_blank)).tolist()]
+        return []
 
     def remark(row: int) -> Remark:
         label = labels.get(row)
@@ -86,7 +94,9 @@ def find_totals(
         return Remark(places.row(row), places.cell(row), f"summary row{reason}")
 
     breaks = (np.flatnonzero(np.diff(filled) > 1) + 1).tolist()
-    trial = Trial(len(filled), labels, breaks, [*map(column, numeric)], unused, is_set_apart)
+    trial = Trial(
+        len(filled), labels, breaks, [*map(column, numeric)], unused, is_set_apart, nameless_like
+    )
     (found, doubtful), notes = trial.run(), []
     if not all(row in labels for row in found):
         notes.append(

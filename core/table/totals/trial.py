@@ -37,6 +37,7 @@ class Trial:
     used: list[Column]
     unused: Callable[[], Iterator[Column]]  # each is read when it is reached
     is_set_apart: Callable[[int, Sequence[int]], bool]  # a row, given the others of its kind
+    nameless_like: Callable[[Sequence[int]], list[int]]
 
     def __post_init__(self) -> None:
         self._labelled, self._data = sorted(self.labels), np.ones(self.size, bool)
@@ -121,7 +122,10 @@ class Trial:
         left = np.flatnonzero(self._data)
         for rows in (left, np.setdiff1d(left, self._labelled, True)) if self.labels else (left,):
             for each in adding_up([column.values[rows] for column in self.used]):
-                yield each._replace(rows=[*set(rows[each.rows].tolist()).difference(self.labels)])
+                found = rows[each.rows].tolist()
+                # Blank names place the subtotals better than sums do, as a 0 adds up anywhere.
+                found = (not each.at_an_end and self.nameless_like(found)) or found
+                yield each._replace(rows=[*set(found).difference(self.labels)])
         if (last := self.size - 1) not in self.labels and self.is_set_apart(last, [last]):
             yield Suspects([last], -1, at_an_end=True, nameless=True)
 

@@ -497,3 +497,12 @@ def test_nested_subtotals_where_some_areas_have_one_group(label, order):
             ]
         rows.append(summary(label.format(f"area {len(rows)}"), sum, np.concatenate(groups)))
     assert left_out(rows[::order]) == [i for i, row in enumerate(rows[::order]) if row[0] != "a"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_blank_names_place_subtotals_that_a_neighbour_matches_too(order):
+    groups = [[510, 197, 39], [118, 277, 395, 7], [271, 23, 554], [79, 79], [118, 434], [39, 18]]
+    rows = [row for each in groups for row in (*(("a", n) for n in each), (None, sum(each)))]
+    names, values = zip(*rows[::order], strict=True)
+    excluded = read_numbers(values, names=list(names)).excluded
+    assert [each.row - 2 for each in excluded] == [i for i, name in enumerate(names) if not name]
