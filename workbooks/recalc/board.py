@@ -143,7 +143,8 @@ class Board:
     def once(self, function: Hashable, operands: tuple[Any, ...], compute: Callable[[], T]) -> T:
         """Formulas that were filled down repeat the same summary or fit of a long range."""
         kinds = tuple(map(type, operands))  # TRUE equals 1 in Python.
-        if list in kinds or not any(shape(each) != (1, 1) for each in operands):
+        has_array = any(isinstance(each, list) for each in operands)
+        if has_array or all(shape(each) == (1, 1) for each in operands):
             return compute()
         if (key := (function, operands, kinds)) not in self._answers:
             self._answers[key] = compute()

@@ -16,7 +16,7 @@ from sheetfit.core.table.split import is_blank, pick, split
 from sheetfit.core.table.totals.evidence import Column
 from sheetfit.core.table.totals.suspects import adding_up, ends_nameless, labelled
 from sheetfit.core.table.totals.trial import Trial
-from sheetfit.core.table.totals.words import is_subtotal_label
+from sheetfit.core.table.totals.words import is_grand_total, is_subtotal_label
 
 _UNUSED = 30  # the most columns outside the model that are asked
 _MOST_NOTED = 3
@@ -104,7 +104,10 @@ def find_totals(
         )
     # These promise a summary, whatever their numbers say.
     doubtful.update(row for row, label in labels.items() if is_subtotal_label(label.text))
-    if (last := labels.get(len(filled) - 1)) and last.statistic in ("sum", "mean"):
+    last = labels.get(len(filled) - 1)
+    if last and last.repeats == 1 and is_grand_total(last.text) and len(filled) - 1 not in found:
+        found = [*found, len(filled) - 1]
+    elif last and last.statistic in ("sum", "mean"):
         block = filled[-last.repeats :]  # one row, or such as a total for each month
         alike = len(split(pick(source.cells[last.column], block)).others) == 1
         if alike and len(block) <= max(len(filled) // 2, 1):

@@ -47,6 +47,7 @@ _WHOLE = {
     "합계": "sum",
     "平均": "mean",
 }
+_GRAND_TOTALS = {"grand total", "gesamtergebnis", "total général", "total general", "total geral"}
 _SUBTOTAL = re.compile(r"(?:sub|sous)[- ]?total|zwischensumme|小[计計]", re.IGNORECASE)
 _ANY = re.compile(rf"(?<![^\W\d_])(?:{'|'.join(_WORDS.values())})(?![^\W\d_])")
 _EACH = {name: re.compile(words) for name, words in _WORDS.items()}
@@ -95,6 +96,11 @@ def word_in(label: str) -> str:
 def is_likelier_a_name(label: str) -> bool:
     """Is it like "Park Ave" or "Social media", whose word for a mean has a commoner sense?"""
     return name_key(label).endswith((" ave", " ave.", " media"))
+
+
+def is_grand_total(text: str) -> bool:
+    """As Excel ends a pivot table or a list with subtotals. Nothing else is called so."""
+    return name_key(text).rstrip(" :") in _GRAND_TOTALS
 
 
 def is_subtotal_label(text: str) -> bool:

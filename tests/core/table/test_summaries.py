@@ -506,3 +506,9 @@ def test_blank_names_place_subtotals_that_a_neighbour_matches_too(order):
     names, values = zip(*rows[::order], strict=True)
     excluded = read_numbers(values, names=list(names)).excluded
     assert [each.row - 2 for each in excluded] == [i for i, name in enumerate(names) if not name]
+
+
+@pytest.mark.parametrize("label", ["Grand Total", "GRAND TOTAL:", "Gesamtergebnis"])
+def test_the_grand_total_of_a_pivot_of_averages_goes_by_its_label(label):
+    assert left_out([*BASE, (label, 3.21, 7.77)]) == [len(BASE)]
+    assert left_out([*BASE[:2], (label, 4.4, 1.5), *BASE[2:], (label, 3.21, 7.77)]) == []
