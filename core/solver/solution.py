@@ -45,7 +45,7 @@ class Solution:
         self.df_residual = self.n - elimination.rank + (not self.perfect)
         self.cuts = cuts
 
-    @property
+    @cached_property
     def sigma(self) -> float:
         if self.perfect:
             return 0.0
@@ -54,7 +54,7 @@ class Solution:
         with many_digits(_LAST_DIGITS):
             return float(self._variance().sqrt())
 
-    @property
+    @cached_property
     def std_errors(self) -> Floats:
         weights, _, pivots, kept, rank = found = self.elimination
         if self.perfect:
