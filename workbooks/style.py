@@ -16,9 +16,8 @@ PLAIN = Style()
 HEADER = Style(italic=True, align="center", top="medium", bottom="thin")
 HEADING = Style(bold=True, colour=BLUE)
 MUTED = Style(colour=GREY)
-LABEL = Style(
-    align="left", number_format="General"
-)  # a header from the data, which may be a number
+# For a header from the data, which may be a number.
+LABEL = Style(align="left", number_format="General")
 BANNER = Style(bold=True, colour="#FFFFFF", fill=BLUE)
 restyled: Callable[..., Style] = lru_cache(1024)(Style._replace)  # few styles serve many cells
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from sheetfit.addin.live.link import CELLS_AT_ONCE, Link
 from sheetfit.core.cells import MAX_ROWS, Area, Cell, CellError
-from sheetfit.core.table.dates import date_text
+from sheetfit.core.table.dates import FALSE_LEAP_DAY, date_text
 from sheetfit.core.worksheet.ranges import ERROR_CODES
 from sheetfit.workbooks.reading import Book, Grid, NamedArea
 from sheetfit.workbooks.reading.grid import MOST_CELLS, OversizedSheetError
@@ -16,7 +16,6 @@ from sheetfit.workbooks.reading.references import parse_range, split_sheet
 TICK = 1  # seconds; an open workbook's times are read no finer
 _PREVIEW_ROWS = 1000
 _DATES = 1  # the kind of a run of cells; the other kinds are the numbers of errors
-_FALSE_LEAP_DAY = 60  # 29 February 1900, which only Excel's calendar has
 _LAST_DAY = 2_957_003  # 9999-12-31 in the later of Excel's calendars
 
 
@@ -65,7 +64,7 @@ class LiveBook(Book):
         """What Value2 does not tell."""
         if kind != _DATES:
             return CellError(ERROR_CODES.get(kind, "#VALUE!"))
-        if not 1 <= value <= _LAST_DAY or (int(value) == _FALSE_LEAP_DAY and not self.date1904):
+        if not 1 <= value <= _LAST_DAY or (int(value) == FALSE_LEAP_DAY and not self.date1904):
             return float(value)
         text = date_text(value, self.date1904)
         return (dt.datetime if " " in text else dt.date).fromisoformat(text)

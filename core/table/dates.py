@@ -16,7 +16,8 @@ _EPOCH = dt.datetime(1899, 12, 30)
 _DAYS_TO_1904 = 1462
 _DAYS_TO_1970 = 25569
 # Excel counts a 29 February 1900, so its numbers before this one are a day short.
-_MARCH_1900 = 61
+FALSE_LEAP_DAY = 60
+_MARCH_1900 = FALSE_LEAP_DAY + 1
 _LONGEST = 60
 LAST_DAY = 3e6  # a little after the year 9999
 
@@ -70,7 +71,7 @@ def are_no_dates(numbers: Floats) -> Mask:
 
 def date_text(number: float, date1904: bool) -> str:
     """A serial number as an ISO date, with its time if it has one."""
-    if not date1904 and _MARCH_1900 - 1 <= number < _MARCH_1900:
+    if not date1904 and FALSE_LEAP_DAY <= number < _MARCH_1900:
         return date_text(number - 1, date1904).replace("-28", "-29")
     number += _DAYS_TO_1904 if date1904 else 1 <= number < _MARCH_1900
     moment = np.datetime64(_EPOCH, "ms") + np.timedelta64(round(number * 86_400_000), "ms")

@@ -104,7 +104,7 @@ class Table:
             columns.append(values := np.ascontiguousarray(cells, float))
             if not math.isfinite(np.vdot(values, values)):
                 return None
-        return None if find_suspects(source.cells, {}, columns, np.arange(source.size)) else columns
+        return None if find_suspects(source.cells, columns, np.arange(source.size)) else columns
 
     def read_every_row(self, name: str, wanted: Wanted, *, words: bool) -> Reading:
         """One column, with no search for totals. Without `words`, a word is a missing value."""

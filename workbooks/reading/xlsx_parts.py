@@ -62,10 +62,8 @@ class Parts:
 
 def _table(sheet: str, table: Element) -> Iterator[NamedArea]:
     if area := parse_range(table.get("ref")):
-        totals, columns = (
-            int(table.get("totalsRowCount") or 0),
-            table.all("tableColumns", "tableColumn"),
-        )
+        totals = int(table.get("totalsRowCount") or 0)
+        columns = table.all("tableColumns", "tableColumn")
         yield NamedArea(
             table.get("displayName"),
             replace(area, bottom=area.bottom - totals, sheet=sheet),

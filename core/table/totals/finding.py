@@ -14,7 +14,7 @@ from sheetfit.core.table.places import quoted
 from sheetfit.core.table.source import Source
 from sheetfit.core.table.split import is_blank, pick, split
 from sheetfit.core.table.totals.evidence import Column
-from sheetfit.core.table.totals.suspects import adding_up, ends_nameless, labelled
+from sheetfit.core.table.totals.suspects import labelled, suspects_unlabelled
 from sheetfit.core.table.totals.trial import Trial
 from sheetfit.core.table.totals.words import is_grand_total, is_subtotal_label
 
@@ -34,10 +34,8 @@ def find_totals(
     ]
     splits = {number: each.split for number, each in used.items()} if whole else {}
     labels = labelled(source.cells, splits, filled)
-    if not (
-        labels
-        or ends_nameless(source.cells, filled)
-        or adding_up([used[number].row_values[rows] for number in numeric])
+    if not labels and not suspects_unlabelled(
+        source.cells, [used[number].row_values[rows] for number in numeric], filled
     ):
         return [], []
 

@@ -35,16 +35,16 @@ class Suspects(NamedTuple):
     nameless: bool = False  # a last row with a blank for its name, which may hold ratios too
 
 
-def find_suspects(
-    columns: Sequence[Any], known: dict[int, Split], numeric: list[Floats], rows: Integers
-) -> bool:
+def find_suspects(columns: Sequence[Any], numeric: list[Floats], rows: Integers) -> bool:
     """Might any row be a summary?"""
-    return bool(
-        labelled(columns, known, rows) or ends_nameless(columns, rows) or adding_up(numeric)
-    )
+    return bool(labelled(columns, {}, rows)) or suspects_unlabelled(columns, numeric, rows)
 
 
-def ends_nameless(columns: Sequence[Any], rows: Integers) -> bool:
+def suspects_unlabelled(columns: Sequence[Any], numeric: list[Floats], rows: Integers) -> bool:
+    return _ends_nameless(columns, rows) or bool(adding_up(numeric))
+
+
+def _ends_nameless(columns: Sequence[Any], rows: Integers) -> bool:
     """Does a column of texts stop one row short of the end?"""
 
     def has_text(cells: Any, row: int) -> bool:
